@@ -1,0 +1,1 @@
+"""Summaries as terminal text, JSON Lines and an HTML card."""

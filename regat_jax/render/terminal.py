@@ -1,0 +1,34 @@
+"""A summary for a terminal."""
+
+import re
+
+from regat_jax.article import ChosenImage, Summary
+from regat_jax.render.story import arrange
+
+# Escape sequences go whole, so that coloured logs leave no "[31m". Bidi overrides reorder a line.
+_CONTROL = re.compile(
+    r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]"
+)
+
+
+def one_line(text: str) -> str:
+    """Text that can't move the cursor, retitle the window or start a line of its own."""
+    return " ".join(_CONTROL.sub("", text).split())
+
+
+def format_summary(summary: Summary) -> str:
+    """The title, then a sentence a line, with each picture indented under its sentences."""
+    lines = [f"# {one_line(summary.title)}"] if summary.title else []
+    for panel in arrange(summary):
+        lines += [one_line(sentence.text) for sentence in panel.sentences]
+        if panel.image:
+            lines.append(f"    {_describe(panel.image)}")
+    return "\n".join(lines) + "\n"
+
+
+def _describe(image: ChosenImage) -> str:
+    source = image.path or image.url
+    name = f"[picture {image.index}: {source}]" if source else f"[picture {image.index}]"
+    return one_line(
+        " ".join([name, image.caption or "", f"({image.credit})" if image.credit else ""])
+    )
