@@ -1,0 +1,51 @@
+"""Illustrated extractive news summaries in English and Hindi."""
+
+import argparse
+import importlib
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from regat_jax.errors import RegatError
+
+_COMMANDS = ("summarize", "extract", "evaluate", "train", "fit", "caption", "serve")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="regat", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in _COMMANDS:
+        if not importlib.util.find_spec(f"{__name__}.{name}"):
+            continue
+        module = importlib.import_module(f"{__name__}.{name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(name, help=summary, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # argparse has no options of open-ended name, so `--config.key=value` becomes `--set key=value`.
+    args = parser.parse_args([_as_setting(argument) for argument in arguments])
+    return exit_status(lambda: args.run(args))
+
+
+def _as_setting(argument: str) -> str:
+    key = argument.removeprefix("--config.")
+    return argument if key == argument else f"--set={key}"
+
+
+def exit_status(command: Callable[[], int]) -> int:
+    """Runs a command, and turns what a user can fix into one line."""
+    try:
+        status = command()
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # Python flushes standard output again at exit, which would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except (RegatError, OSError) as error:
+        print(f"regat: {error}", file=sys.stderr)
+        return 1

@@ -1,0 +1,159 @@
+"""The ready object: articles in, summaries out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from regat_jax.article import Article, Failure, Summary
+from regat_jax.errors import RegatError
+from regat_jax.loading import ScorerOptions, default_model, load_scorer
+from regat_jax.scoring import Scorer, Scores
+from regat_jax.selection import Budget, select
+from regat_jax.text.document import Document, parse
+
+# Articles are read ahead in groups of at most this size, so memory does not grow with the input.
+_GROUP_ARTICLES = 256
+_GROUP_TOKENS = 250_000
+
+
+class Options(TypedDict, total=False):
+    """At most one of `sentences`, `words` and `ratio`. `lang` overrides each article's own."""
+
+    sentences: int | None
+    words: int | None
+    ratio: float | None
+    images: int | None
+    lang: str | None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A summary, with every sentence and score that it was chosen from."""
+
+    summary: Summary
+    document: Document
+    scores: Scores
+
+
+class Summarizer:
+    """Summarizes with one scorer, or with the shipped one for each article's language.
+
+    >>> article = Article(text="The dam opened on Monday. It took nine years to build.")
+    >>> Summarizer.load("lead").summarize(article, sentences=1).text
+    'The dam opened on Monday.'
+    """
+
+    def __init__(
+        self,
+        scorer: Scorer | None = None,
+        *,
+        blocking: bool | None = None,
+        options: ScorerOptions | None = None,
+    ) -> None:
+        self._scorer = scorer
+        self._blocking = blocking
+        self._options = options or ScorerOptions()
+        self._defaults: dict[str, Scorer] = {}
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path | None = None,
+        *,
+        blocking: bool | None = None,
+        explain: bool = False,
+        describe_images: bool = False,
+    ) -> "Summarizer":
+        """`model` is a name or an exported folder. `blocking` overrides its trigram blocking."""
+        options = ScorerOptions(explain, describe_images)
+        scorer = None if model is None else load_scorer(model, options)
+        return cls(scorer, blocking=blocking, options=options)
+
+    def summarize(self, article: Article | str, **options: Unpack[Options]) -> Summary:
+        """Raises `RegatError` for an article that can't be read."""
+        (result,) = self.summarize_many([article], **options)
+        if isinstance(result, Failure):
+            raise RegatError(result.error)
+        return result
+
+    def summarize_many(
+        self, articles: Iterable[Article | str | Failure], **options: Unpack[Options]
+    ) -> Iterator[Summary | Failure]:
+        """One result for each article, in order, as a stream. A bad one gives a `Failure`."""
+        results = self.analyse_many(articles, **options)
+        return (result if isinstance(result, Failure) else result.summary for result in results)
+
+    def analyse_many(
+        self, articles: Iterable[Article | str | Failure], **options: Unpack[Options]
+    ) -> Iterator[Analysis | Failure]:
+        if isinstance(articles, str | Article):
+            raise RegatError("pass a list of articles, or call summarize() for one")
+        lang = options.pop("lang", None)
+        budget = Budget(**options)  # type: ignore[misc]
+        documents = (_parse(article, position, lang) for position, article in enumerate(articles))
+        return (result for group in _groups(documents) for result in self._analyse(group, budget))
+
+    def scorer_for(self, lang: str) -> Scorer:
+        if self._scorer is not None:
+            return self._scorer
+        name = default_model(lang)
+        if name not in self._defaults:
+            self._defaults[name] = load_scorer(name, self._options)
+        return self._defaults[name]
+
+    def warm_up(self) -> None:
+        """Loads the models and compiles every shape that single articles of usual length need."""
+        for lang in ("en", "hi"):
+            scorer = self.scorer_for(lang)
+            getattr(scorer, "warm_up", lambda: None)()
+
+    def _analyse(
+        self, group: list[Document | Failure], budget: Budget
+    ) -> Iterator[Analysis | Failure]:
+        shares: dict[int, list[Document]] = {}
+        for item in group:
+            if isinstance(item, Document):
+                shares.setdefault(id(self.scorer_for(item.lang)), []).append(item)
+        scored = {
+            key: iter(self.scorer_for(share[0].lang).score(share)) for key, share in shares.items()
+        }
+        for item in group:
+            if isinstance(item, Failure):
+                yield item
+                continue
+            scorer = self.scorer_for(item.lang)
+            scores = next(scored[id(scorer)])
+            selection = scorer.selection
+            if self._blocking is not None:
+                selection = replace(selection, blocking=self._blocking)
+            yield Analysis(select(item, scores, selection, budget, scorer.name), item, scores)
+
+
+def _parse(given: Article | str | Failure, position: int, lang: str | None) -> Document | Failure:
+    if isinstance(given, Failure):
+        return given
+    name: str | int = position
+    try:
+        if isinstance(given, str):
+            given = Article(text=given)
+        article = given if isinstance(given, Article) else Article.from_dict(given)
+        name = position if article.id is None else article.id
+        return parse(article if article.id is not None else replace(article, id=name), lang)
+    except RegatError as error:
+        return Failure(name, str(error))
+
+
+def _groups(items: Iterator[Document | Failure]) -> Iterator[list[Document | Failure]]:
+    while True:
+        group, tokens = [], 0
+        for item in islice(items, _GROUP_ARTICLES):
+            group.append(item)
+            if isinstance(item, Document):
+                tokens += sum(len(sentence.tokens) for sentence in item.sentences)
+            if tokens > _GROUP_TOKENS:
+                break
+        if not group:
+            return
+        yield group

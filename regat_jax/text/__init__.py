@@ -1,0 +1,1 @@
+"""Sentences, words, languages, word vectors, ROUGE and oracle labels."""

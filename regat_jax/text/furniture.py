@@ -1,0 +1,65 @@
+"""What surrounds a story without being part of it: datelines, bylines, credits and promotions."""
+
+import regex
+
+_NAME = r"\p{Lu}[\p{L}\p{M}.'’-]*"
+_PLACE = rf"{_NAME}(?:,?\s+(?:(?:and|de|del|of|the|al)\s+)?{_NAME}){{0,6}}"
+_CAPITALS = r"\p{Lu}[\p{Lu}\p{M}.'’-]{2,}"
+_HINDI_WORD = r"[\p{Devanagari}--\p{P}]+"
+_DASH = r"(?:-{1,3}|[–—―]+)"
+_AGENCY = r"(?i:cnn[\p{L}.]*|ap|afp|reuters|pti|ians|ani|upi|bloomberg)"
+_DATELINE = regex.compile(
+    rf"""(?:
+        # LONDON, England (CNN) --
+        (?: {_PLACE} (?:,?\s+\d\d?)? \s* )? \( [^()]{{2,40}} \) \s* {_DASH}
+        # (CNN)The, and the same in lowercased text
+      | (?: [\p{{L}}\p{{M}}.,'’\s-]{{0,40}} \( \s* {_AGENCY} \s* \) \s* {_DASH} )
+      | (?: {_PLACE} \s* )? \( \s* {_AGENCY} \s* \) :?
+        # NEW YORK —, WASHINGTON, D.C. -, NEW DELHI:
+      | {_CAPITALS} (?:\s+{_CAPITALS}){{0,2}} (?:,\s+{_PLACE})? (?: \s+{_DASH}(?=\s) | \s*(?:--|—) | : )
+        (?= \s* ["'“‘]? [\p{{Lu}}\d] )
+        # नई दिल्ली:
+      | {_HINDI_WORD} (?:[\s,/]+{_HINDI_WORD}){{0,2}} \s* (?:\([^()]{{2,30}}\))? \s* [:।|]
+    ) \s* (?= (?:\S+\s+){{3}} \S )""",
+    regex.VERBOSE | regex.V1,
+)
+
+_OPENING = regex.compile(
+    rf"""\W* (?:
+        (?: By | BY | Written\ by | Words\ by | Story\ by ) :? \ {_NAME} (?: ,?\ (?:and\ |for\ |in\ )?{_NAME} ){{1,12}} \W* $
+      | (?i: by \ \. | (?:published|updated|last\ updated|posted) \ ? (?: : | (?:on\ |at\ )?\d )
+          | (?: read | see | watch | learn ) \ (?: more | also | next ) \ ? (?: [:>|-] | \W*$ | (?:here|about|on|at|from)\b )
+          | (?: also\ read | must\ read | read | related (?:\ \w+)? | watch | more | video | opinion | gallery
+              | photos? | photograph | pictures? | images? | (?:photo\ |image\ )?credits? | sources?
+              | editor'?s'?\ note | image\ (?:source|caption) ) \ ? :
+          | (?: click | tap ) \ here | scroll\ down | sign\ up\ (?:for|to|here) | subscribe\ (?:to|now|here|for)
+          | follow \ (?: us | @ | .{{1,40}} \ on \ (?: twitter | facebook | instagram | x ) \b )
+          | share\ this | e-?mail\ to\ a\ friend | advertisement \W* $ | copyright\ (?:©|\d) | ©
+          | (?: additional\ )? (?: reporting | editing | photo(?:graph)?s? ) \ by \b
+          | the\ (?: opinions | views )\ expressed | this\ (?:article|story)\ (?:was|first|originally)\ (?:amended|updated|appeared|first|originally)
+        )
+      | (?: (?:यह|ये|इसे|इन्हें) \ भी | और | आगे | पूरी\ खबर ) \ पढ़?ें
+      | (?: फोटो | फ़ोटो | स्रोत | साभार | रिपोर्ट | इनपुट ) \ ? :
+    )""",
+    regex.VERBOSE,
+)
+_PHRASES = (
+    "contributed to this",
+    "contributed reporting",
+    "all rights reserved",
+    "getty images",
+    "click here",
+    "क्लिक करें",
+)
+
+
+def dateline_length(text: str) -> int:
+    """How many characters of a sentence, as written, are a dateline before its first word."""
+    match = _DATELINE.match(text, 0, 400)
+    return match.end() if match else 0
+
+
+def is_furniture(plain: str) -> bool:
+    """Whether a normalized sentence is a byline, a credit or a pointer to something else."""
+    lowered = plain.lower()
+    return any(phrase in lowered for phrase in _PHRASES) or bool(_OPENING.match(plain, 0, 300))
