@@ -7,7 +7,8 @@ import numpy as np
 from jaxtyping import Float
 
 from regat_jax.selection.budget import Budget
-from regat_jax.selection.readability import has_unbalanced_quotes
+from regat_jax.selection.readability import has_unbalanced_quotes, is_hindi_fragment
+from regat_jax.text import hindi_datelines
 from regat_jax.text.document import Document
 from regat_jax.text.furniture import dateline_length, is_furniture
 from regat_jax.text.words import normalize
@@ -61,7 +62,7 @@ class Candidates:
             return Candidate(position, 0, tuple(words), self.budget.cost(plain, len(words)))
 
         furniture = is_furniture(plain)
-        trimmed = dateline_length(sentence.text) if position < _DATELINE_SENTENCES else 0
+        trimmed = self._dateline_length(position) if position < _DATELINE_SENTENCES else 0
         if trimmed:
             plain = normalize(sentence.text[trimmed:])
             words = words[len(document.stems(sentence.text[:trimmed])) :]
@@ -71,6 +72,15 @@ class Candidates:
             tuple(words),
             self.budget.cost(plain, len(words)),
             furniture=furniture or not words,
-            flawed=has_unbalanced_quotes(plain),
+            flawed=has_unbalanced_quotes(plain)
+            or (document.lang == "hi" and is_hindi_fragment(sentence)),
             leans=position > 0 and not trimmed and bool(document.language.leaning.match(plain)),
         )
+
+    def _dateline_length(self, position: int) -> int:
+        sentences = self.document.sentences
+        if self.document.lang != "hi":
+            return dateline_length(sentences[position].text)
+        # A Hindi label has no capitals to tell it by, so it counts only before the story starts.
+        opening = all(self[i].furniture or is_hindi_fragment(sentences[i]) for i in range(position))
+        return hindi_datelines.dateline_length(sentences[position].text) if opening else 0

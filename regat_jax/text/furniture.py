@@ -5,7 +5,6 @@ import regex
 _NAME = r"\p{Lu}[\p{L}\p{M}.'’-]*"
 _PLACE = rf"{_NAME}(?:,?\s+(?:(?:and|de|del|of|the|al)\s+)?{_NAME}){{0,6}}"
 _CAPITALS = r"\p{Lu}[\p{Lu}\p{M}.'’-]{2,}"
-_HINDI_WORD = r"[\p{Devanagari}--\p{P}]+"
 _DASH = r"(?:-{1,3}|[–—―]+)"
 _AGENCY = r"(?i:cnn[\p{L}.]*|ap|afp|reuters|pti|ians|ani|upi|bloomberg)"
 _DATELINE = regex.compile(
@@ -18,8 +17,6 @@ _DATELINE = regex.compile(
         # NEW YORK —, WASHINGTON, D.C. -, NEW DELHI:
       | {_CAPITALS} (?:\s+{_CAPITALS}){{0,2}} (?:,\s+{_PLACE})? (?: \s+{_DASH}(?=\s) | \s*(?:--|—) | : )
         (?= \s* ["'“‘]? [\p{{Lu}}\d] )
-        # नई दिल्ली:
-      | {_HINDI_WORD} (?:[\s,/]+{_HINDI_WORD}){{0,2}} \s* (?:\([^()]{{2,30}}\))? \s* [:।|]
     ) \s* (?= (?:\S+\s+){{3}} \S )""",
     regex.VERBOSE | regex.V1,
 )
@@ -38,8 +35,8 @@ _OPENING = regex.compile(
           | (?: additional\ )? (?: reporting | editing | photo(?:graph)?s? ) \ by \b
           | the\ (?: opinions | views )\ expressed | this\ (?:article|story)\ (?:was|first|originally)\ (?:amended|updated|appeared|first|originally)
         )
-      | (?: (?:यह|ये|इसे|इन्हें) \ भी | और | आगे | पूरी\ खबर ) \ पढ़?ें
-      | (?: फोटो | फ़ोटो | स्रोत | साभार | रिपोर्ट | इनपुट ) \ ? :
+      | (?: (?:यह|ये|इसे|इन्हें) \ भी | और | आगे | पूरी\ ख\u093c?बर ) \ (?: पढ\u093c?(?:ें|े|िए) | देखें ) \b
+      | (?: फ\u093c?ोटो | स्रोत | साभार | रिपोर्ट | इनपुट ) \ ? :
     )""",
     regex.VERBOSE,
 )
@@ -50,6 +47,8 @@ _PHRASES = (
     "getty images",
     "click here",
     "क्लिक करें",
+    "क्लिक कर सकते",
+    "पर फॉलो करें",
 )
 
 

@@ -1,5 +1,6 @@
 """What the rest of the package needs to know about a language."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,12 +14,20 @@ UNDETERMINED = "und"
 _ALIASES = {"english": "en", "eng": "en", "hindi": "hi", "hin": "hi", "हिंदी": "hi", "हिन्दी": "hi"}
 # Real English and Hindi have about a quarter; their neighbours stay under a twentieth.
 _MIN_MARKER_SHARE = 0.08
+# The commonest words of languages that share a script and a few markers with English or Hindi:
+# Dutch "is" and "was", Danish "at" and "for", Polish "to" and "by", Marathi "की", Nepali "के".
+_OTHER_MARKERS = """
+    het een en dat niet zijn voor ook und der das ist nicht ein eine zu mit sich auf og er det til
+    på af som ikke och att är för les une dans pour que qui est los las una por para não uma che
+    della è się nie że na jest je se és az egy ve bir için yang dan untuk hai hain ki ke ka ko
+    mein nahi aur आहे आहेत आणि यांनी त्या झाले केले मध्ये छ छन् र पनि गरेको भएको गर्न थियो अछि
+    बा बाटे अस्ति च इति
+    """
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
     stop_words: frozenset[str]
-    markers: frozenset[str]
     leaning: regex.Pattern[str]  # how a sentence opens when it leans on the one before
     stem: Callable[[str], str]  # of any token, lowercased; "" for punctuation
 
@@ -27,26 +36,28 @@ class Language:
         return list(filter(None, map(self.stem, tokens)))
 
 
-def _language(
-    stop_words: frozenset[str], markers: frozenset[str], leaning: str, stem: Callable[[str], str]
-) -> Language:
+def _language(stop_words: frozenset[str], leaning: str, stem: Callable[[str], str]) -> Language:
     @lru_cache(maxsize=1 << 16)
     def stem_token(token: str) -> str:
         return stem(token.lower()) if is_word(token) else ""
 
     return Language(
         stop_words,
-        markers | {marker.title() for marker in markers} | {marker.upper() for marker in markers},
         regex.compile(rf"\W*{leaning}", regex.IGNORECASE | regex.VERBOSE),
         stem_token,
     )
 
 
 _KNOWN = {
-    "en": _language(english.STOP_WORDS, english.MARKERS, english.LEANING, english.stem),
-    "hi": _language(hindi.STOP_WORDS, hindi.MARKERS, hindi.LEANING, hindi.stem),
+    "en": _language(english.STOP_WORDS, english.LEANING, english.stem),
+    "hi": _language(hindi.STOP_WORDS, hindi.LEANING, hindi.stem),
 }
-_NEUTRAL = _language(frozenset(), frozenset(), "(?!)", str)
+_NEUTRAL = _language(frozenset(), "(?!)", str)
+_MARKER_LANGUAGE = {
+    **dict.fromkeys(_OTHER_MARKERS.split(), UNDETERMINED),
+    **dict.fromkeys(hindi.MARKERS, "hi"),
+    **{case(word): "en" for word in english.MARKERS for case in (str, str.title, str.upper)},
+}
 
 
 def language(code: str) -> Language:
@@ -62,6 +73,6 @@ def language_code(name: str) -> str:
 
 def detect_language(tokens: Sequence[str]) -> str:
     """`en` or `hi` where their commonest words are common, and otherwise `und`."""
-    counts = {code: sum(map(known.markers.__contains__, tokens)) for code, known in _KNOWN.items()}
-    best = max(counts, key=counts.__getitem__)
+    counts = Counter(filter(None, map(_MARKER_LANGUAGE.get, tokens)))
+    best = max((UNDETERMINED, *_KNOWN), key=counts.__getitem__)
     return best if counts[best] > _MIN_MARKER_SHARE * len(tokens) else UNDETERMINED

@@ -13,7 +13,7 @@ MAX_SENTENCE_CHARACTERS = 1_500
 
 _STOP = regex.compile(
     r"""(?P<stop> [\p{Sentence_Terminal}…|]+ )
-        (?P<closers> ["'’”»)\]\p{Cf}]* )
+        (?P<closers> ["'’”»)\]\p{Cf}]* (?: \ [’”] (?<=[।|]..) (?!\S) )? )
         (?: \s* [\p{Extended_Pictographic}\p{Regional_Indicator}]
             [\p{Emoji_Modifier}\p{Variation_Selector}\u200d]* )*
         (?P<space> \s* )""",
@@ -28,8 +28,10 @@ _SPEAKER = regex.compile(r"(?:\p{Lu}\S*\s+){1,3}(?:said|says|asked|asks|wrote|sh
 _PIECE = regex.compile(
     rf"(?s)\S.{{0,{MAX_SENTENCE_CHARACTERS - 1}}}(?<=\S)(?!\S)|\S{{1,{MAX_SENTENCE_CHARACTERS}}}"
 )
-_TITLES = english.TITLES | hindi.TITLES
-_ABBREVIATIONS = english.ABBREVIATIONS | hindi.ABBREVIATIONS
+# Joiners may stand inside a Hindi word, and a space before its stop.
+_LAST_HINDI_WORD = regex.compile(r"(?r)([\p{L}\p{M}\p{N}.\p{Cf}]{0,24}) ?")
+_NEXT_HINDI_WORD = regex.compile(r"[^\p{L}\p{N}]{0,8}([\p{L}\p{M}\p{N}\p{Cf}]{1,24})(\.?)")
+_SHORTENED = regex.compile(r"^[\p{L}--न]$|\p{L}\p{M}*\.\p{L}", regex.V1)  # "उ", "बी.टेक"
 
 
 def split_sentences(text: str, paragraph: Span, cased: bool = True) -> Iterator[Span]:
@@ -37,8 +39,11 @@ def split_sentences(text: str, paragraph: Span, cased: bool = True) -> Iterator[
     start, end = paragraph
     for stop in _STOP.finditer(text, start, end):
         if stop.end() < end and _ends_sentence(text, stop, start, end, cased):
-            yield from _readable_pieces(text, start, stop.start("space"))
-            start = stop.end()
+            last, first = stop.span("space")
+            if last == first and _opens_quotation(text, stop, start):
+                last = first = first - 1
+            yield from _readable_pieces(text, start, last)
+            start = first
     yield from _readable_pieces(text, start, end)
 
 
@@ -54,27 +59,75 @@ def _ends_sentence(text: str, stop: regex.Match[str], start: int, end: int, case
     if nearby == start and not _LETTER.search(text, start, at):
         return False  # the number of a list item
     if mark[0] == "|":
-        return _DEVANAGARI.search(text, nearby, at) is not None
-    if mark[-1] not in ".?!…":
-        return True  # a danda, or another script's own stop
+        return _DEVANAGARI.search(text, max(start, at - 60), at) is not None
+    if mark[-1] not in ".?!…":  # a danda, or another script's own stop
+        return not text.endswith(("डॉ", " प्रो"), start, at)  # as machine translation writes them
 
     following = _NEXT_WORD.match(text, stop.end(), end)
     if following is None:
         return False
     after = following[1]
+    if _is_devanagari(after[0]) or _is_devanagari(text[at - 1]):
+        return _ends_hindi_sentence(text, stop, start, end)
     if cased and after.islower():
         return False
     last_word = _LAST_WORD.match(text, start, at)
     before = normalize(last_word[0]).lower().lstrip("'") if last_word else ""
     opens = after.istitle() and after.lower() in english.STOP_WORDS and not following[2]
-    shortened = mark == "." and (before in _ABBREVIATIONS or bool(_INITIALS.fullmatch(before)))
+    shortened = mark == "." and (
+        before in english.ABBREVIATIONS or bool(_INITIALS.fullmatch(before))
+    )
 
-    if mark == "." and before in _TITLES and not stop["closers"]:
+    if mark == "." and before in english.TITLES and not stop["closers"]:
         return False
     if not stop["space"]:
-        return not shortened and before[-1:].isalpha() and (opens or bool(_DEVANAGARI.match(after)))
+        return not shortened and before[-1:].isalpha() and opens
     if stop["closers"]:
         return mark == "." or not _SPEAKER.match(text, stop.end(), end)
-    if (shortened and not _DEVANAGARI.match(before)) or mark.endswith(("..", "…")):
+    if shortened or mark.endswith(("..", "…")):
         return opens and after != "I"
     return True
+
+
+def _is_devanagari(character: str) -> bool:
+    return "\u0900" <= character <= "\u097f"
+
+
+def _ends_hindi_sentence(text: str, stop: regex.Match[str], start: int, end: int) -> bool:
+    """Hindi has no capitals, so the words on either side of `.`, `?` or `!` decide."""
+    last_word = _LAST_HINDI_WORD.match(text, start, stop.start())
+    following = _NEXT_HINDI_WORD.match(text, stop.end(), end)
+    assert last_word and following
+    before, after = normalize(last_word[1]).lower(), normalize(following[1])
+    initial_follows = bool(following[2]) and after in hindi.INITIALS
+    if text[stop.end()] in ",;:।|" or (after in hindi.FOLLOWERS and not initial_follows):
+        return False
+    mark = stop["stop"]
+    if mark.endswith(("..", "…")):
+        return after in hindi.OPENERS or before in hindi.COPULAS
+    if mark != ".":
+        return True
+    if before in hindi.TITLES or before in english.TITLES:
+        return False
+    if before[-1:].isdigit() and after[0].isdigit():
+        return False
+    if before == "आई":  # "came", or the initial I
+        preceding = text[start : last_word.start()].rstrip()
+        return not initial_follows and preceding[-1:] not in "."
+    shortened = (
+        before in hindi.ABBREVIATIONS
+        or before in english.ABBREVIATIONS
+        or (before.isdigit() and len(before) < 3)  # an item of a list that runs on in one line
+        or _SHORTENED.search(before)
+    )
+    return not shortened or after in hindi.OPENERS
+
+
+def _opens_quotation(text: str, stop: regex.Match[str], start: int) -> bool:
+    """Whether a straight quotation mark between two glued Hindi sentences is the second one's."""
+    quote = text[stop.end() - 1]
+    return (
+        quote in "'\""
+        and _is_devanagari(text[stop.end()])
+        and text.count(quote, start, stop.end()) % 2 == 1
+    )
