@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -87,7 +88,7 @@ def _fill(cache: _Cache, folder: Path, paths: Sequence[str], backbone: Backbone)
     def fail(path: str, error: PictureError) -> None:
         result.failed[path] = error
         cache.key_of_path.pop(path, None)
-        tqdm.write(f"{folder / path}: {error}", file=progress.fp)
+        tqdm.write(f"{folder / path}: {error}", file=sys.stderr)
 
     def uncached() -> Iterator[dict[str, bytes]]:
         """Batches of file contents by path."""

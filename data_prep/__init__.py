@@ -1,0 +1,1 @@
+"""Scripts that turn public corpora into article folders, and pictures into features."""
