@@ -74,11 +74,13 @@ def convert(
     out: Path,
     *,
     pictures: Mapping[str, Path] | None = None,
+    marks: Mapping[str, Any] | None = None,
     overwrite: bool = False,
 ) -> Report:
     """Streams the items to `out/SPLIT.jsonl.gz`; the files appear only once all are whole.
 
     `pictures` maps a folder that article paths name to the real one, which is linked, not copied.
+    `marks` are further keys for every record.
     """
     old = [file for split in SPLITS for file in corpus.split_files(out, split)]
     if old and not overwrite:
@@ -88,7 +90,7 @@ def convert(
         _link(out / name, folder, overwrite)
 
     with TemporaryDirectory(prefix=".partial-", dir=out) as partial:
-        report = _write(items, out, Path(partial))
+        report = _write(items, out, Path(partial), marks or {})
         if not report.kept:
             raise RegatError(f"no article was kept, so nothing was written\n{report}")
         for file in old:
@@ -109,7 +111,7 @@ def _link(link: Path, folder: Path, overwrite: bool) -> None:
     link.symlink_to(folder.resolve(), target_is_directory=True)
 
 
-def _write(items: Iterable[Item], out: Path, partial: Path) -> Report:
+def _write(items: Iterable[Item], out: Path, partial: Path, marks: Mapping[str, Any]) -> Report:
     report = Report()
     seen: set[str] = set()
     files: dict[str, IO[bytes] | gzip.GzipFile] = {}
@@ -131,7 +133,7 @@ def _write(items: Iterable[Item], out: Path, partial: Path) -> Report:
                 # With no time stamp, a rerun gives the same bytes and prepared graphs stay valid.
                 file = gzip.GzipFile(partial / f"{item.split}.jsonl.gz", "wb", 4, mtime=0)
                 files[item.split] = stack.enter_context(file)
-            files[item.split].write(msgspec.json.encode(article.to_dict()) + b"\n")
+            files[item.split].write(msgspec.json.encode({**article.to_dict(), **marks}) + b"\n")
             report.kept[item.split] += 1
     return report
 

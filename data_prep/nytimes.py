@@ -116,8 +116,11 @@ def _export_records(file: Path) -> Iterable[corpus.Record]:
     """A record a line is streamed. What --jsonArray and --pretty write is held whole."""
     records = corpus.read_records(file)
     first = next(records, None)
-    if first is None:
-        raise RegatError(f"{file} is empty")
+    if first is None or not first.text.lstrip().startswith(("{", "[")):
+        raise RegatError(
+            f"{file} is not mongoexport's JSON. If it is the dump, load it with "
+            "mongorestore --gzip --archive=FILE, and give mongodb://localhost as the source"
+        )
     if not first.text.lstrip().startswith("[") and first.text.strip() != "{":
         return chain([first], records)
     name = f"{file} (export it without --jsonArray and --pretty)"

@@ -22,7 +22,9 @@ PATHS = [f"{n}.png" for n in range(9)]
 @pytest.fixture
 def network():
     torch.manual_seed(0)
-    return timm.create_model(NETWORK).eval()
+    network = timm.create_model(NETWORK, zero_init_last=False)
+    network(torch.randn(2, 3, 64, 64) + 1)  # gives batch norm something to do
+    return network.eval()
 
 
 @pytest.fixture
@@ -59,6 +61,7 @@ def test_features_are_timms_own_and_bad_pictures_are_named(data, network, capsys
 
 
 def test_an_interrupted_run_resumes_and_only_new_content_is_extracted(data, capsys, monkeypatch):
+    monkeypatch.setattr(vision.extraction, "GROUP", 4)
     forward, calls = vision.Backbone.__call__, []
 
     def interrupted(self, crops):

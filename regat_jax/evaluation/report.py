@@ -11,7 +11,7 @@ from regat_jax.article import Article, Failure, Summary
 from regat_jax.config import Selection
 from regat_jax.errors import RegatError
 from regat_jax.evaluation import pictures, text
-from regat_jax.evaluation.tables import RESAMPLES, Table, Tally
+from regat_jax.evaluation.tables import RESAMPLES, Measures, Table, Tally
 from regat_jax.scoring import BASELINES
 from regat_jax.selection import Budget, select
 from regat_jax.summarizer import Summarizer, _groups, _parse
@@ -156,7 +156,7 @@ class Evaluation:
         if not count or not any(document.caption_words):
             return
         picked = pictures.picture_measures(document, models, count)
-        links = {}
+        links: dict[str, Measures] = {}
         for name in dict.fromkeys([*models, "lead"]):
             links |= pictures.link_measures(name, summaries[name], lang)
         self.pictures.add(picked)

@@ -80,7 +80,8 @@ class Tally:
 
     def table(self, against: Mapping[str, str], seed: int = 0) -> Table:
         """The systems that `against` names, in its order, each compared with the one it gives."""
-        figures = {name: resample(np.array(self.measures[name]), seed) for name in against}
+        names = {*against, *against.values()}
+        figures = {name: resample(np.array(self.measures[name]), seed) for name in names}
         rows = {
             name: Row(
                 self._estimates(figures[name]),

@@ -28,10 +28,13 @@ class Backbone:
         # On a CPU, a larger batch only falls out of the cache: 16 ran at half the rate of 4.
         self.batch_size = 4 if self.device == "cpu" else 64
         self.dtype = torch.bfloat16 if bfloat16 else torch.float32
-        self.network = _load(timm, self.name).eval()
-        self.network.to(self.device, self.dtype, memory_format=torch.channels_last)
+        network = _load(timm, self.name).eval()
+        config = timm.data.resolve_model_data_config(network)
+        if isinstance(network, timm.models.ResNet):
+            # Batch norm takes a fifth of the time, and folds into the convolution before it.
+            network = import_extra("torch.fx.experimental.optimization", "vision").fuse(network)
+        self.network = network.to(self.device, self.dtype, memory_format=torch.channels_last)
 
-        config = timm.data.resolve_model_data_config(self.network)
         self.side: int = max(config["input_size"])
         self._resize_and_crop = timm.data.create_transform(**config, use_prefetcher=True)
         self._mean, self._std = (
@@ -52,12 +55,13 @@ class Backbone:
         self, crops: Sequence[UInt8[np.ndarray, "3 height width"]]
     ) -> Float[np.ndarray, "pictures dim"]:
         """What the classifier would see: 2,048 pooled channels of a ResNet, fc7 of a VGG."""
-        torch = self._torch
+        torch, vectors = self._torch, []
         with torch.inference_mode():
-            pixels = torch.from_numpy(np.stack(crops)).to(self.device)
-            pixels = (pixels - self._mean) / self._std
-            pixels = pixels.to(self.dtype, memory_format=torch.channels_last)
-            return np.asarray(self.network(pixels).float().cpu())
+            for batch in torch.from_numpy(np.stack(crops)).split(self.batch_size):
+                pixels = batch.to(self.device).float().sub_(self._mean).div_(self._std)
+                pixels = pixels.to(self.dtype, memory_format=torch.channels_last)
+                vectors.append(self.network(pixels))
+            return np.asarray(torch.cat(vectors).float().cpu())
 
 
 def canonical_name(name: str) -> str:

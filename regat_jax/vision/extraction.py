@@ -16,7 +16,9 @@ from tqdm import tqdm
 from regat_jax import features
 from regat_jax.errors import RegatError
 from regat_jax.vision.backbone import Backbone
-from regat_jax.vision.pictures import PictureError, open_picture, read_picture
+from regat_jax.vision.pictures import MAX_BYTES, PictureError, open_picture, read_picture
+
+GROUP = 32  # pictures decoded, and committed to the cache, at a time
 
 
 @dataclass
@@ -69,7 +71,7 @@ def extract_features(
     backbone: Backbone,
     cache_file: Path | None = None,
 ) -> Extraction:
-    """Writes `data_folder/features`, unless no picture could be read. A kill loses one batch."""
+    """Writes `data_folder/features`, unless no picture could be read. Resumes after a kill."""
     cache_file = cache_file or data_folder / features.FOLDER / "cache.sqlite"
     try:
         with closing(_Cache(cache_file)) as cache:
@@ -83,6 +85,7 @@ def extract_features(
 
 def _fill(cache: _Cache, folder: Path, paths: Sequence[str], backbone: Backbone) -> Extraction:
     result = Extraction()
+    size = max(GROUP, backbone.batch_size)
     salt = f"{backbone.name} {backbone.dtype}\n".encode()
 
     def fail(path: str, error: PictureError) -> None:
@@ -104,7 +107,7 @@ def _fill(cache: _Cache, folder: Path, paths: Sequence[str], backbone: Backbone)
                 result.cached += 1
             else:
                 batch[path] = content
-            if len(batch) == backbone.batch_size:
+            if len(batch) == size or sum(map(len, batch.values())) > MAX_BYTES:
                 yield batch
                 batch = {}
         yield batch

@@ -1,6 +1,7 @@
 """A picture file to the pixels that a person sees."""
 
 import io
+from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
@@ -48,7 +49,8 @@ def open_picture(source: Path | str | bytes, at_least: int | None = None) -> Ima
             raise Image.DecompressionBombError
         if at_least:
             picture.draft(None, (at_least, at_least))
-        return _to_srgb(ImageOps.exif_transpose(picture))
+        ImageOps.exif_transpose(picture, in_place=True)
+        return _to_srgb(picture)
     except Image.DecompressionBombError as error:
         raise PictureError("enormous", f"over {MAX_PIXELS:,} pixels") from error
     except UnidentifiedImageError as error:
@@ -82,9 +84,13 @@ def _to_8_bits(grey: Image.Image) -> Image.Image:
 
 def _apply_profile(picture: Image.Image, profile: bytes) -> Image.Image:
     try:
-        converted = ImageCms.profileToProfile(
-            picture, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
-        )
+        converted = ImageCms.applyTransform(picture, _transform(profile, picture.mode))
     except ImageCms.PyCMSError:  # browsers too ignore a profile that doesn't fit
         converted = None
     return converted or picture.convert("RGB")
+
+
+@lru_cache(maxsize=8)  # a publisher uses few profiles, and building one outlasts decoding a photo
+def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform:
+    srgb, flags = ImageCms.createProfile("sRGB"), ImageCms.Flags.NOCACHE  # threads share it
+    return ImageCms.buildTransform(io.BytesIO(profile), srgb, mode, "RGB", flags=flags)
