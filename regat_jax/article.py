@@ -26,6 +26,11 @@ class Image:
 
 
 @dataclass(frozen=True)
+class DescribedImage(Image):
+    """A picture whose caption the captioner wrote."""
+
+
+@dataclass(frozen=True)
 class Article:
     """Raw `text` with paragraphs on separate lines, or `sentences` that are already split."""
 
@@ -101,6 +106,8 @@ class ChosenSentence:
     score: float
     image: int | None = None
     link_score: float | None = None
+    # Each feature's share of `score`. An unset key is left out of the JSON.
+    explanation: dict[str, float] | msgspec.UnsetType = msgspec.UNSET
 
 
 @dataclass(frozen=True)
@@ -113,6 +120,7 @@ class ChosenImage:
     caption: str | None
     credit: str | None
     score: float
+    generated: bool | msgspec.UnsetType = msgspec.UNSET  # the caption is not the publisher's
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,23 @@
 """Finds a scorer by name, folder or language. Nothing heavy is imported until it is needed."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from regat_jax.config import Selection
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
-from regat_jax.scoring import BASELINES, RuleScorer, Scorer, textrank
+from regat_jax.ranker.scorer import KIND, Ranker
+from regat_jax.scoring import BASELINES, Scorer
+
+logger = logging.getLogger(__name__)
 
 SHIPPED = Path(__file__).parent / "models"
-_NEUTRAL = RuleScorer("neutral", Selection(readable=True, link_by_caption=True), textrank)
+NEUTRAL = "neutral"  # a ranker with no word lists, for every other language
+# What stands for a model for each language: no name at all, and "ranker".
+BY_LANGUAGE: dict[str | None, dict[str, str]] = {
+    None: {"en": "news-en", "hi": "ranker-hi"},
+    "ranker": {"en": "ranker-en", "hi": "ranker-hi"},
+}
 
 
 @dataclass(frozen=True)
@@ -18,21 +26,34 @@ class ScorerOptions:
     describe_images: bool = False
 
 
-def default_model(lang: str) -> str:
-    return "news-en" if lang == "en" and (SHIPPED / "news-en").is_dir() else "neutral"
+def default_model(lang: str, family: str | None = None) -> str:
+    name = BY_LANGUAGE[family].get(lang, NEUTRAL)
+    return "ranker-en" if name == "news-en" and not (SHIPPED / name).is_dir() else name
+
+
+def find_model(model: str | Path, wanted: str) -> Path:
+    """A shipped model's name wins over a folder of that name, which `./name` or a Path reaches."""
+    shipped = {folder.name: folder for folder in SHIPPED.iterdir() if folder.is_dir()}
+    folder = shipped[str(model)] if model in shipped else Path(model)
+    if not folder.exists():
+        raise RegatError(f"there is no model {model}: give {wanted}")
+    return folder
 
 
 def load_scorer(model: str | Path, options: ScorerOptions) -> Scorer:
-    """A name wins over a folder of that name, which `./name` or a `Path` reaches."""
-    rules = {**BASELINES, _NEUTRAL.name: _NEUTRAL}
-    shipped = {folder.name: folder for folder in SHIPPED.glob("*") if folder.is_dir()}
-    if model in rules:
-        return rules[str(model)]
-    folder = shipped[str(model)] if model in shipped else Path(model)
-    if not folder.exists():
-        names = ", ".join([*shipped, *rules])
-        raise RegatError(f"there is no model {model}: give a model folder or one of {names}")
+    scorer = BASELINES[str(model)] if model in BASELINES else _load_exported(model, options)
+    if options.explain and not isinstance(scorer, Ranker):
+        logger.warning("%s has no features to explain: use --model ranker", scorer.name)
+    return scorer
+
+
+def _load_exported(model: str | Path, options: ScorerOptions) -> Scorer:
+    shipped = {name for names in BY_LANGUAGE.values() for name in names.values()}
+    names = ", ".join([*BASELINES, "ranker", *sorted(shipped), NEUTRAL])
+    folder = find_model(model, f"a model folder or one of {names}")
     exported = read_model(folder)
+    if exported.kind == KIND:
+        return Ranker.from_export(exported, options.explain)
     if exported.kind != "regat":
         raise RegatError(f"{folder} holds a {exported.kind}, which does not summarize")
 

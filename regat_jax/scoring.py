@@ -1,7 +1,7 @@
 """The scorer protocol, and the baselines."""
 
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -35,6 +35,8 @@ class Scores:
     sentence_vectors: Float[np.ndarray, "sentences hidden"] | None = None
     image_vectors: Float[np.ndarray, "images hidden"] | None = None
     matches: ExpectedMatches | None = None
+    # When asked to explain: each feature's term of the sum that is `sentences`.
+    shares: Mapping[str, Float[np.ndarray, " sentences"]] | None = None
 
 
 class Scorer(Protocol):

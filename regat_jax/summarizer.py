@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from regat_jax.article import Article, Failure, Summary
+from regat_jax.captioning.describing import Describer
 from regat_jax.errors import RegatError
-from regat_jax.loading import ScorerOptions, default_model, load_scorer
+from regat_jax.loading import BY_LANGUAGE, ScorerOptions, default_model, load_scorer
 from regat_jax.scoring import Scorer, Scores
 from regat_jax.selection import Budget, select
 from regat_jax.text.document import Document, parse
@@ -51,11 +52,14 @@ class Summarizer:
         *,
         blocking: bool | None = None,
         options: ScorerOptions | None = None,
+        family: str | None = None,
     ) -> None:
         self._scorer = scorer
+        self._family = family
         self._blocking = blocking
         self._options = options or ScorerOptions()
         self._defaults: dict[str, Scorer] = {}
+        self._describer = Describer() if self._options.describe_images else None
 
     @classmethod
     def load(
@@ -68,8 +72,9 @@ class Summarizer:
     ) -> "Summarizer":
         """`model` is a name or an exported folder. `blocking` overrides its trigram blocking."""
         options = ScorerOptions(explain, describe_images)
-        scorer = None if model is None else load_scorer(model, options)
-        return cls(scorer, blocking=blocking, options=options)
+        if model is None or (isinstance(model, str) and model in BY_LANGUAGE):
+            return cls(blocking=blocking, options=options, family=model)
+        return cls(load_scorer(model, options), blocking=blocking, options=options)
 
     def summarize(self, article: Article | str, **options: Unpack[Options]) -> Summary:
         """Raises `RegatError` for an article that can't be read."""
@@ -98,7 +103,7 @@ class Summarizer:
     def scorer_for(self, lang: str) -> Scorer:
         if self._scorer is not None:
             return self._scorer
-        name = default_model(lang)
+        name = default_model(lang, self._family)
         if name not in self._defaults:
             self._defaults[name] = load_scorer(name, self._options)
         return self._defaults[name]
@@ -112,6 +117,8 @@ class Summarizer:
     def _analyse(
         self, group: list[Document | Failure], budget: Budget
     ) -> Iterator[Analysis | Failure]:
+        if describer := self._describer:
+            group = [describer.describe(i) if isinstance(i, Document) else i for i in group]
         shares: dict[int, list[Document]] = {}
         for item in group:
             if isinstance(item, Document):

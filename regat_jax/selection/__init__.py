@@ -1,6 +1,8 @@
 """Scores to a summary: budgets, blocking, expected ROUGE, readability and links."""
 
-from regat_jax.article import ChosenImage, ChosenSentence, Summary
+from msgspec import UNSET, UnsetType
+
+from regat_jax.article import ChosenImage, ChosenSentence, DescribedImage, Summary
 from regat_jax.config import Selection
 from regat_jax.scoring import Scores
 from regat_jax.selection.budget import Budget
@@ -38,17 +40,30 @@ def select(
                 sentence.end,
                 _rounded(scores.sentences[candidate.position]),
                 *((link[0], _rounded(link[1])) if link else (None, None)),
+                _explanation(scores, candidate.position),
             )
         )
     images = [
         ChosenImage(
-            i, image.path, image.url, image.caption, image.credit, _rounded(scores.images[i])
+            i,
+            image.path,
+            image.url,
+            image.caption,
+            image.credit,
+            _rounded(scores.images[i]),
+            isinstance(image, DescribedImage) or UNSET,
         )
         for i in shown
         for image in [article.images[i]]
     ]
     title = article.title or document.headline
     return Summary(article.id, title, document.lang, scorer, sentences, images)
+
+
+def _explanation(scores: Scores, position: int) -> dict[str, float] | UnsetType:
+    if scores.shares is None:
+        return UNSET
+    return {feature: _rounded(terms[position]) + 0.0 for feature, terms in scores.shares.items()}
 
 
 def _rounded(score: float) -> float:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from regat_jax.text.hindi import COPULAS, fold
 
@@ -34,7 +34,7 @@ _ROOTS = """
     भड़का चमका धमका चिपका चौंका खटखटा चिल्ला बौखला लड़खड़ा जगमगा डगमगा गुनगुना हथिया दौड़ा पकड़ा
     करवा बनवा लगवा दिलवा मंगवा भिजवा मिलवा लिखवा खुलवा रुकवा हटवा मनवा छपवा कटवा रखवा बुलवा
     निकलवा खिंचवा डलवा छुड़वा मरवा पकड़वा उठवा
-    """.split()
+    """
 _AFTER_CONSONANT = "ा ी े ीं ें ो ूं ेगा ेगी ेंगे ेंगी ूंगा ूंगी ोगे ोगी िए िएगा"
 _AFTER_VOWEL = "या ई ए ईं एं ओ ऊं एगा एगी एंगे एंगी ऊंगा ऊंगी ओगे ओगी इए इएगा"
 _AFTER_ANY = "ता ती ते तीं ना नी ने कर"
@@ -44,7 +44,7 @@ _FINITE_AUXILIARIES = """
     सकतीं सका सकी सके सकें सकेगा सकेगी सकेंगे चुका चुकी चुके चुकीं
     """
 # A bare root stands before these: "मार दिया", "बन जाएगा".
-_LIGHT_ROOTS = "जा दे ले पा रख डाल पड़ उठ बैठ आ सक चुक".split()
+_LIGHT_ROOTS = "जा दे ले पा रख डाल पड़ उठ बैठ आ सक चुक"
 _IRREGULAR = """
     किया किए कीं करके दिया दी दिए दीं दें देगा देगी देंगे देंगी दूं दूंगा दूंगी दोगे लिया ली लीं लें लो
     लेगा लेगी लेंगे लेंगी लूं लूंगा लूंगी लोगे हुआ हुई हुए हुईं चाहिए चाहिएं कीजिए दीजिए लीजिए पीजिए
@@ -71,25 +71,30 @@ def _forms(roots: Iterable[str]) -> set[str]:
     return forms
 
 
-# A word's class is one letter, so that the rules of context are one regular expression.
-_CLASSES = {
-    fold(word): letter
-    for letter, words in (
-        ("r", _ROOTS),  # a bare root: a verb before an auxiliary, and otherwise mostly a noun
-        ("v", _forms(_ROOTS)),
-        ("n", _OTHER_WORDS.split()),
-        ("l", _forms(_LIGHT_ROOTS) | set(_IRREGULAR.split()) | {"जा", "दे", "ले", "पा", "आ"}),
+@cache
+def _classes() -> dict[str, str]:
+    """A word's class is one letter, so that the rules of context are one regular expression."""
+    roots = fold(_ROOTS).split()
+    groups = (
+        ("r", roots),  # a bare root: a verb before an auxiliary, and otherwise mostly a noun
+        ("v", _forms(roots)),
+        ("n", fold(_OTHER_WORDS).split()),
+        (
+            "l",
+            [*_forms(fold(_LIGHT_ROOTS).split()), *_IRREGULAR.split(), "जा", "दे", "ले", "पा", "आ"],
+        ),
         ("v", "कर किया किए करके हुआ हुई हुए चाहिए".split()),
         ("a", _FINITE_AUXILIARIES.split()),
         ("c", COPULAS),
         ("k", ["की"]),  # "of", or "did"
-        ("f", ["लिए"]),  # "for", or "took"
+        ("f", ["लिए"]),  # "for" after a possessive, or "took"
         ("p", "के इसके उसके जिसके इनके उनके जिनके मेरे हमारे आपके अपने इस इसी".split()),
         ("j", "और कि तो लेकिन तथा जो जिसमें जिसके".split()),
         ("g", ["नहीं"]),
     )
-    for word in words
-}
+    return {word: letter for letter, words in groups for word in words}
+
+
 _VERB_ENDING = re.compile("..(?:[ेए]ं?ग[ाीे]|[ूऊ]ंग[ाी]|ाते|ाकर|वाया|वाने)$")
 _VERB = re.compile(
     r"""[vlac]
@@ -106,9 +111,13 @@ def _word_class(token: str) -> str:
     if token in "।.|?!,;":
         return "."
     word = fold(token)
-    return _CLASSES.get(word) or ("v" if _VERB_ENDING.search(word) else "x")
+    return _classes().get(word) or ("v" if _VERB_ENDING.search(word) else "x")
 
 
 def find_verbs(tokens: Iterable[str]) -> list[int]:
     """The positions of the verbs and auxiliaries among normalized tokens."""
     return [verb.start() for verb in _VERB.finditer("".join(map(_word_class, tokens)))]
+
+
+def count_verbs(tokens: Iterable[str]) -> int:
+    return len(_VERB.findall("".join(map(_word_class, tokens))))

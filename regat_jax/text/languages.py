@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import regex
 
-from regat_jax.text import english, hindi
+from regat_jax.text import english, english_verbs, hindi, hindi_verbs
 from regat_jax.text.words import is_word
 
 UNDETERMINED = "und"
@@ -30,13 +30,23 @@ class Language:
     stop_words: frozenset[str]
     leaning: regex.Pattern[str]  # how a sentence opens when it leans on the one before
     stem: Callable[[str], str]  # of any token, lowercased; "" for punctuation
+    count_verbs: Callable[[Iterable[str]], int]  # among tokens
+
+    @cached_property
+    def stop_stems(self) -> frozenset[str]:
+        return frozenset(self.stems(self.stop_words))
 
     def stems(self, tokens: Iterable[str]) -> list[str]:
         """The stems of the words among `tokens`."""
         return list(filter(None, map(self.stem, tokens)))
 
 
-def _language(stop_words: frozenset[str], leaning: str, stem: Callable[[str], str]) -> Language:
+def _language(
+    stop_words: frozenset[str],
+    leaning: str,
+    stem: Callable[[str], str],
+    count_verbs: Callable[[Iterable[str]], int],
+) -> Language:
     @lru_cache(maxsize=1 << 16)
     def stem_token(token: str) -> str:
         return stem(token.lower()) if is_word(token) else ""
@@ -45,14 +55,15 @@ def _language(stop_words: frozenset[str], leaning: str, stem: Callable[[str], st
         stop_words,
         regex.compile(rf"\W*{leaning}", regex.IGNORECASE | regex.VERBOSE),
         stem_token,
+        count_verbs,
     )
 
 
 _KNOWN = {
-    "en": _language(english.STOP_WORDS, english.LEANING, english.stem),
-    "hi": _language(hindi.STOP_WORDS, hindi.LEANING, hindi.stem),
+    "en": _language(english.STOP_WORDS, english.LEANING, english.stem, english_verbs.count_verbs),
+    "hi": _language(hindi.STOP_WORDS, hindi.LEANING, hindi.stem, hindi_verbs.count_verbs),
 }
-_NEUTRAL = _language(frozenset(), "(?!)", str)
+_NEUTRAL = _language(frozenset(), "(?!)", str, lambda tokens: 0)
 _MARKER_LANGUAGE = {
     **dict.fromkeys(_OTHER_MARKERS.split(), UNDETERMINED),
     **dict.fromkeys(hindi.MARKERS, "hi"),

@@ -1,0 +1,1 @@
+"""The picture captioner of Savla, Jaiswal and Manju 2021: CNN features into an LSTM."""
