@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -24,7 +24,7 @@ _FIELDS = ["split", "abstract", "headline.main"] + [
 
 
 class Section(msgspec.Struct):
-    type: str
+    type: Literal["paragraph", "caption"]
     text: str | None = None
     url: str | None = None
     hash: str | None = None
