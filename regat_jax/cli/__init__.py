@@ -23,15 +23,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    arguments = list(sys.argv[1:] if argv is None else argv)
-    # argparse has no options of open-ended name, so `--config.key=value` becomes `--set key=value`.
-    args = parser.parse_args([_as_setting(argument) for argument in arguments])
+    args = parser.parse_args(_with_settings(sys.argv[1:] if argv is None else argv))
     return exit_status(lambda: args.run(args))
 
 
-def _as_setting(argument: str) -> str:
-    key = argument.removeprefix("--config.")
-    return argument if key == argument else f"--set={key}"
+def _with_settings(arguments: Sequence[str]) -> list[str]:
+    """argparse has no options of open-ended name, so `--config.key=value` becomes `--set`."""
+    rewritten = []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument.startswith("--config."):
+            setting = argument.removeprefix("--config.")
+            if "=" not in setting and not (value := next(remaining, "--")).startswith("--"):
+                setting += f"={value}"
+            argument = f"--set={setting}"
+        rewritten.append(argument)
+    return rewritten
 
 
 def exit_status(command: Callable[[], int]) -> int:

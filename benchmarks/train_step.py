@@ -1,0 +1,161 @@
+"""Times the training step and the forward pass beside PyTorch Geometric, on the same articles.
+
+    python -m benchmarks.train_step --data DIR --json
+
+Both run the paper's sizes with frozen word vectors, on whatever accelerator each finds. They take
+turns over the same batches, which are in device memory beforehand. Rates count real articles.
+"""
+
+import argparse
+import json
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+
+from regat_jax.cli import exit_status
+from regat_jax.config import Config, override
+from regat_jax.errors import import_extra
+from regat_jax.graph.types import Size
+from regat_jax.network_scorer import predict
+from regat_jax.training.corpus import DataFolder
+from regat_jax.training.pipeline import step_inputs
+from regat_jax.training.regat_task import RegatTask
+from regat_jax.training.step import create_state, create_train_step, on_devices
+from regat_jax.training.workdir import locate
+
+PAPER_SCHEDULE = 10 * 188_000  # articles
+Runs = dict[str, Callable[[], object]]
+
+
+def sample_task(data: str, articles: int, changes: dict[str, Any], scratch: Path) -> RegatTask:
+    """A task on articles spread evenly over the training files."""
+    source = DataFolder(data, Config().data)
+    stride = max(sum(1 for _ in source.records("train")) // articles, 1)
+    lines = [
+        record.text for record in islice(source.records("train"), 0, articles * stride, stride)
+    ]
+    (scratch / "train.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    (scratch / "valid.jsonl").write_text(lines[0], encoding="utf-8")
+    if (features := source.path / "features").exists():
+        (scratch / "features").symlink_to(features.resolve())
+    config = override(Config(), {"data.folders": [str(scratch)], "data.min_count": 1, **changes})
+    return RegatTask(config, locate(scratch / "prepared"), None)
+
+
+def jax_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
+    config = task.config
+    params = task.initial_params(jax.random.key(0))
+    weights = jax.device_put(params | task.constants)
+    state, constants = on_devices((create_state(params, config.train), task.constants))
+    train_step = create_train_step(task, config.train)
+    inputs = [jax.pmap(lambda x: x)(given) for given in step_inputs(task, plan, 0, 1, 0)]
+    batches = [jax.device_put(task.batch(rows)) for rows in plan]
+    forward = partial(predict, config.model, task.shape.longest, weights)
+
+    def train() -> None:
+        nonlocal state
+        for given in inputs:
+            state, _ = train_step(state, constants, given)
+        jax.block_until_ready(state)
+
+    return {"train": train, "forward": lambda: jax.block_until_ready(list(map(forward, batches)))}
+
+
+def torch_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
+    torch = import_extra("torch", "bench")
+    baseline = import_extra("benchmarks.pyg_regat", "bench")
+    config, device = task.config, "cuda" if torch.cuda.is_available() else "cpu"
+    torch.set_float32_matmul_precision("high")  # TensorFloat-32 on a GPU, as is JAX's default
+    model = baseline.ReGAT(config.model, task.data.vectors, task.description.pixel_dim).to(device)
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.Adam(weights, config.train.learning_rate, fused=True)
+    batches = [baseline.to_tensors(task.data.graphs(rows), device) for rows in plan]
+    halved = partial(
+        torch.autocast, device, torch.bfloat16, config.model.compute_dtype == "bfloat16"
+    )
+
+    def train() -> float:
+        model.train()
+        for batch in batches:
+            optimizer.zero_grad()
+            with halved():
+                loss = model.loss(batch, config.loss)
+            loss.backward()
+            torch.nn.utils.clip_grad_value_(weights, config.train.clip, foreach=True)
+            optimizer.step()
+        return float(weights[0].detach().sum())  # waits for the device
+
+    def forward() -> float:
+        model.eval()
+        with torch.inference_mode(), halved():
+            return float([model(batch) for batch in batches][-1][0].sum())
+
+    return {"train": train, "forward": forward}
+
+
+def matmul_gflops(side: int = 2048) -> float:
+    square = jax.device_put(np.ones((side, side), np.float32))
+    multiply = jax.jit(lambda x: x @ x)
+    fastest = min(seconds(lambda: multiply(square).block_until_ready()) for _ in range(8))
+    return 2 * side**3 / fastest / 1e9
+
+
+def seconds(run: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    run()
+    return time.perf_counter() - start
+
+
+def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
+    changes = {"train.batch_size": args.batch_size, "model.compute_dtype": args.dtype}
+    task = sample_task(args.data, max(1000, 2 * args.batch_size * args.batches), changes, scratch)
+    whole_plan = task.plan(0)
+    plan = whole_plan[: args.batches]
+    articles = sum(map(len, plan))
+    systems = {"jax": jax_runs(task, plan), "pyg": torch_runs(task, plan)}
+
+    result: dict[str, Any] = {"device": jax.devices()[0].device_kind, "devices": jax.device_count()}
+    for kind in ("train", "forward"):
+        # The first round compiles and warms up.
+        rounds = [
+            [seconds(runs[kind]) for runs in systems.values()] for _ in range(args.rounds + 1)
+        ]
+        for name, times in zip(systems, zip(*rounds[1:], strict=True), strict=True):
+            result[f"{name}_{kind}_articles_per_second"] = articles / statistics.median(times)
+        result[f"{kind}_ratio"] = statistics.median(pyg / ours for ours, pyg in rounds[1:])
+
+    full = whole_plan[:-1] or whole_plan  # an epoch's last batch holds what is left
+    used = Size(*np.mean([task.data.sizes[rows].sum(0) for rows in full], axis=0))
+    result["articles_per_step"] = used.articles
+    for kind in ("tokens", "words", "sentences", "edges"):
+        result[f"padding_{kind}"] = 1 - getattr(used, kind) / (getattr(task.shape.room, kind) + 1)
+    result["paper_schedule_minutes"] = PAPER_SCHEDULE / result["jax_train_articles_per_second"] / 60
+    result["matmul_gflops"] = matmul_gflops()
+    return {k: round(float(v), 3) if isinstance(v, float) else v for k, v in result.items()}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", required=True, help="a folder of articles")
+    parser.add_argument("--batch-size", type=int, default=16)
+    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32")
+    parser.add_argument("--batches", type=int, default=8, help="in each turn")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--json", action="store_true")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        result = measure(args, Path(scratch))
+    print(json.dumps(result) if args.json else "\n".join(f"{k}: {v}" for k, v in result.items()))
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(exit_status(main))

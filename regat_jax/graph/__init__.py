@@ -1,0 +1,1 @@
+"""An article to a graph, and graphs to padded batches."""

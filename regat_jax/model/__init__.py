@@ -1,0 +1,1 @@
+"""The network and its losses. Nothing here reads or writes a file."""

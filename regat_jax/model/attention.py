@@ -1,0 +1,106 @@
+"""The relation-enhanced graph attention layer: Eq. 1-7 of the paper."""
+
+from collections.abc import Sequence
+
+import flax.linen as nn
+import jax.numpy as jnp
+import jraph
+from jax import Array
+from jaxtyping import Bool, Float, Int
+
+from regat_jax.config import ModelConfig
+from regat_jax.model.dropout import Dropout
+
+LEAKY_SLOPE = 0.2
+
+
+class AttentionPass(nn.Module):
+    """Updates one side of the graph from the other.
+
+    Both attention scores are sums of terms that depend on one node or one relation. Those are
+    computed once each, and an edge only looks them up.
+    """
+
+    config: ModelConfig
+
+    @nn.compact
+    def __call__(
+        self,
+        receivers: Float[Array, "receivers hidden"],
+        senders_by_type: Sequence[Float[Array, "_ hidden"]],
+        relations: Float[Array, "relations edge"],
+        receiver_of_edge: Int[Array, " edges"],
+        sender_of_edge: Int[Array, " edges"],
+        relation_of_edge: Int[Array, " edges"],
+        real_edges: Bool[Array, " edges"],
+    ) -> Float[Array, "receivers hidden"]:
+        config = self.config
+        scores = []
+        if config.node_heads:
+            senders = jnp.concatenate(senders_by_type)
+            scores.append(self.node_scores(receivers, senders, receiver_of_edge, sender_of_edge))
+        if config.relation_heads:
+            scores.append(self.relation_scores(relations)[relation_of_edge])
+
+        # Eq. 2: one softmax for each receiver and head, over its neighbours of every type.
+        real = real_edges[:, None]
+        logits = nn.leaky_relu(jnp.concatenate(scores, axis=1), LEAKY_SLOPE)
+        weights = real * jraph.segment_softmax(
+            jnp.where(real, logits, -1e9), receiver_of_edge, len(receivers)
+        )
+
+        # Eq. 3 and 5: each type of sender has its own weights.
+        width = len(scores) * config.hidden_dim
+        values = jnp.concatenate(
+            [
+                nn.Dense(width, use_bias=False, name=f"values_{kind}")(states)
+                for kind, states in enumerate(senders_by_type)
+            ]
+        )
+        messages = values[sender_of_edge].reshape(*weights.shape, -1) * weights[:, :, None]
+        heads = jraph.segment_sum(messages.reshape(-1, width), receiver_of_edge, len(receivers))
+        return self.feed_forward(receivers + self.join_heads(elu(heads), len(scores)))
+
+    def relation_scores(
+        self, relations: Float[Array, "relations edge"]
+    ) -> Float[Array, "relations heads"]:
+        """Eq. 1, before its LeakyReLU."""
+        inner = nn.Dense(self.config.edge_dim, name="relation_1")(relations)
+        return nn.Dense(self.config.heads, name="relation_2")(inner)
+
+    def node_scores(
+        self,
+        receivers: Float[Array, "receivers hidden"],
+        senders: Float[Array, "senders hidden"],
+        receiver_of_edge: Int[Array, " edges"],
+        sender_of_edge: Int[Array, " edges"],
+    ) -> Float[Array, "edges heads"]:
+        """Eq. 4, before its LeakyReLU, with `a` multiplied into each `W` first."""
+        hidden, heads = self.config.hidden_dim, self.config.heads
+        w = self.param("node_w", nn.initializers.normal(hidden**-0.5), (2, hidden, hidden))
+        a = self.param("node_a", nn.initializers.normal((2 * hidden / heads) ** -0.5), (2, hidden))
+        folded = (w * a[:, None]).reshape(2, hidden, heads, -1).sum(-1)
+        return (receivers @ folded[0])[receiver_of_edge] + (senders @ folded[1])[sender_of_edge]
+
+    def join_heads(
+        self, heads: Float[Array, "receivers kinds_hidden"], kinds: int
+    ) -> Float[Array, "receivers hidden"]:
+        """Eq. 6. One block-diagonal product is quicker than a small one for each head."""
+        hidden, count = self.config.hidden_dim, self.config.heads
+        size = hidden // count
+        init = nn.initializers.normal((kinds * size) ** -0.5)
+        kernel = self.param("join_kernel", init, (kinds, count, size, size))
+        bias = self.param("join_bias", nn.initializers.zeros, (1, hidden))
+        blocks = kernel[:, :, :, None, :] * jnp.eye(count)[None, :, None, :, None]
+        return elu(heads @ blocks.reshape(kinds * hidden, hidden) + bias)
+
+    def feed_forward(
+        self, states: Float[Array, "receivers hidden"]
+    ) -> Float[Array, "receivers hidden"]:
+        """Eq. 7, with HeterSumGraph's residual and LayerNorm."""
+        inner = nn.relu(nn.Dense(self.config.ffn_dim, name="ffn_1")(states))
+        update = nn.Dense(self.config.hidden_dim, name="ffn_2")(inner)
+        return nn.LayerNorm(name="norm")(states + Dropout(self.config.dropout)(update))
+
+
+elu = nn.elu

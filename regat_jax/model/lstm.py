@@ -1,0 +1,54 @@
+"""A bidirectional LSTM over each article's sentences, with each caption a sequence of its own."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jaxtyping import Float
+
+from regat_jax.graph.types import Graph
+
+
+def lstm_cell(
+    gates: Float[Array, "*batch gates"], memory: Float[Array, "*batch dim"] | float
+) -> tuple[Float[Array, "*batch dim"], Float[Array, "*batch dim"]]:
+    """The output and the new memory. Gates are in the order input, forget, cell, output."""
+    write, keep, content, show = jnp.split(gates, 4, axis=-1)
+    memory = nn.sigmoid(keep) * memory + nn.sigmoid(write) * jnp.tanh(content)
+    return nn.sigmoid(show) * jnp.tanh(memory), memory
+
+
+class BiLSTM(nn.Module):
+    """Both directions run in one scan, and the inputs are projected outside it."""
+
+    dim: int
+    longest: int
+
+    @nn.compact
+    def __call__(
+        self, passages: Float[Array, "passages features"], graph: Graph
+    ) -> Float[Array, "passages both"]:
+        sentences, lengths = graph.sentences, graph.articles.sentence_count
+        count = len(sentences.position)
+        gates = nn.Dense(2 * 4 * self.dim, name="inputs")(passages).reshape(-1, 2, 4 * self.dim)
+        recurrent = self.param(
+            "recurrent", nn.initializers.lecun_normal(batch_axis=0), (2, self.dim, 4 * self.dim)
+        )
+
+        # Each direction starts at step 0, so whatever follows an article's end is never read.
+        steps, starts = jnp.arange(self.longest)[:, None], (jnp.cumsum(lengths) - lengths)[None]
+        rows = jnp.stack([starts + steps, starts + lengths[None] - 1 - steps], axis=1)
+        directions = jnp.arange(2)
+        by_step = gates[jnp.clip(rows, 0, count - 1), directions[None, :, None]]
+
+        def advance(state, gates):
+            output, memory = lstm_cell(gates + state[0] @ recurrent, state[1])
+            return (output, memory), output
+
+        zeros = jnp.zeros((2, len(lengths), self.dim))
+        _, outputs = jax.lax.scan(advance, (zeros, zeros), by_step)
+        from_end = jnp.maximum(lengths[sentences.article] - 1 - sentences.position, 0)
+        step = jnp.stack([sentences.position, from_end], axis=1)
+        of_sentences = outputs[step, directions[None], sentences.article[:, None]]
+        of_captions, _ = lstm_cell(gates[count:], 0.0)
+        return jnp.concatenate([of_sentences, of_captions]).reshape(len(passages), -1)

@@ -1,0 +1,169 @@
+"""Scores documents with a trained ReGAT network, in a few compiled shapes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count, cycle
+from typing import Any
+
+import jax
+import numpy as np
+import platformdirs
+from jaxtyping import Float
+
+from regat_jax.article import Article
+from regat_jax.config import ModelConfig
+from regat_jax.export import ExportedModel
+from regat_jax.graph.batching import batch_graphs
+from regat_jax.graph.build import Pixels, build_graph
+from regat_jax.graph.layout import Layout
+from regat_jax.graph.packing import BatchShape, pack
+from regat_jax.graph.types import MAX_REPEATS, Graph, Size, size_of, without_rows
+from regat_jax.model.network import Predictions, ReGAT
+from regat_jax.model.weights import TrainedNetwork
+from regat_jax.scoring import ExpectedMatches, Scores, earlier_first
+from regat_jax.text.document import Document, parse
+
+_BULK = BatchShape(Size(28, 16_384, 7_168, 704, 128, 8_192, 5_120), longest=128)
+_MIN_BULK_ARTICLES = 12
+_WARM_SHAPES = 3
+
+
+def _single_shape(rung: int) -> BatchShape:
+    """Room for one article: 2,048 tokens, and four times as many on each further rung."""
+    room = Size(1, *(rows * 4**rung for rows in (2_048, 896, 128, 32, 1_280, 768)))
+    return BatchShape(room, room.sentences)
+
+
+@partial(jax.jit, static_argnums=(0, 1))
+def predict(
+    config: ModelConfig, longest: int, weights: dict[str, Any], graph: Graph
+) -> Predictions:
+    network = ReGAT(config, longest)
+    return network.apply({"params": weights["network"]}, weights["vectors"], graph)  # type: ignore[return-value]
+
+
+class NetworkScorer:
+    """`pixels` gives an article's picture features. By default they are looked up or extracted."""
+
+    def __init__(
+        self, network: TrainedNetwork, pixels: Callable[[Article], Pixels] | None = None
+    ) -> None:
+        self.description = description = network.description
+        self.name, self.selection = description.name, description.selection
+        self._vocabulary = network.vocabulary
+        self._weights = [jax.device_put(network.weights, device) for device in jax.local_devices()]
+        self._used_bulk = False
+        self._pixels = pixels
+        if description.backbone and pixels is None:
+            from regat_jax.vision import PictureFeatures
+
+            self._pixels = PictureFeatures(description.backbone).of
+
+    @classmethod
+    def from_export(cls, exported: ExportedModel) -> "NetworkScorer":
+        """Also keeps compiled programs between runs, unless JAX has been told where to."""
+        if jax.config.jax_compilation_cache_dir is None:  # type: ignore[attr-defined]
+            cache = platformdirs.user_cache_path("regat_jax") / "compiled"
+            jax.config.update("jax_compilation_cache_dir", str(cache))
+            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+        return cls(TrainedNetwork.from_export(exported))
+
+    def score(self, documents: Sequence[Document]) -> Iterator[Scores]:
+        """Starts every batch before it waits for one, so the devices work while Python does."""
+        graphs, layouts = zip(*map(self._build, documents), strict=True)
+        running: dict[int, _Batch] = {}
+        for weights, (shape, rows) in zip(cycle(self._weights), self._plan(graphs)):
+            members = {row: graphs[row] for row in rows}
+            batch = _Batch(members, self._start(weights, list(members.values()), shape))
+            running |= dict.fromkeys(rows, batch)
+        for row, (document, layout) in enumerate(zip(documents, layouts, strict=True)):
+            yield self._scores(running.pop(row).predictions_of(row), layout, document)
+
+    def warm_up(self) -> None:
+        nothing = without_rows(self._build(parse(Article(text="Ready.")))[0])
+        for rung in range(_WARM_SHAPES):
+            jax.block_until_ready(self._start(self._weights[0], [nothing], _single_shape(rung)))
+
+    def _build(self, document: Document) -> tuple[Graph, Layout]:
+        pixels = self._pixels(document.article) if self._pixels else ()
+        return build_graph(document, self._vocabulary, self.description.graph_settings, pixels)
+
+    def _start(
+        self, weights: dict[str, Any], graphs: list[Graph], shape: BatchShape
+    ) -> Predictions:
+        batch = batch_graphs(graphs, shape.room)
+        predictions: Predictions = predict(self.description.model, shape.longest, weights, batch)
+        return predictions
+
+    def _plan(self, graphs: Sequence[Graph]) -> Iterator[tuple[BatchShape, list[int]]]:
+        sizes = [size_of(graph) for graph in graphs]
+        usual = [row for row, size in enumerate(sizes) if _BULK.holds(size)]
+        # The last few articles of a long file stay with the shape that is already compiled.
+        self._used_bulk = len(usual) >= (2 if self._used_bulk else _MIN_BULK_ARTICLES)
+        if self._used_bulk:
+            for batch in pack(np.array([sizes[row] for row in usual]), _BULK.room):
+                yield _BULK, [usual[member] for member in batch]
+        for row in sorted(set(range(len(sizes))).difference(usual if self._used_bulk else ())):
+            yield next(s for s in map(_single_shape, count()) if s.holds(sizes[row])), [row]
+
+    def _scores(self, predictions: Predictions, layout: Layout, document: Document) -> Scores:
+        sentences = _sigmoid(predictions.sentence_logits)
+        matches = _expected_matches(predictions, layout)
+        if not self.description.model.images:
+            return Scores(sentences, earlier_first(len(document.article.images)), matches=matches)
+        images = _sigmoid(predictions.image_logits)
+        vectors = predictions.sentence_vectors, predictions.image_vectors
+        return Scores(sentences, images, *vectors, matches=matches)
+
+
+class _Batch:
+    """Predictions that may still be running, and each article's rows in them."""
+
+    def __init__(self, graphs: dict[int, Graph], predictions: Predictions) -> None:
+        self._predictions = predictions
+        self._fetched = False
+        sizes = np.array([size_of(graph) for graph in graphs.values()])
+        ends = sizes.cumsum(0)
+        self._rows = {
+            key: dict(zip(Size._fields, map(slice, start, end), strict=True))
+            for key, start, end in zip(graphs, (ends - sizes).tolist(), ends.tolist(), strict=True)
+        }
+
+    def predictions_of(self, key: int) -> Predictions:
+        if not self._fetched:
+            self._predictions, self._fetched = jax.device_get(self._predictions), True
+        whole, rows = self._predictions, self._rows[key]
+        sentences, images, words = rows["sentences"], rows["images"], whole.words
+        return Predictions(
+            whole.sentence_logits[sentences],
+            whole.image_logits[images],
+            whole.sentence_vectors[sentences],
+            whole.image_vectors[images],
+            words
+            and words._replace(
+                word_logits=words.word_logits[rows["words"]],
+                pair_logits=words.pair_logits[rows["tokens"]],
+                log_length=words.log_length[rows["articles"]],
+            ),
+        )
+
+
+def _sigmoid(logits: Any) -> Float[np.ndarray, "*shape"]:
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+def _expected_matches(predictions: Predictions, layout: Layout) -> ExpectedMatches | None:
+    """Numbers the units: none, then the words, then the pairs."""
+    if (words := predictions.words) is None:
+        return None
+    pairs, first_pair = layout.pairs, 1 + layout.word_count
+    chances = np.zeros((first_pair + len(pairs.codes), MAX_REPEATS), np.float32)
+    chances[1:first_pair] = _sigmoid(words.word_logits)
+    # The network judges each occurrence of a pair.
+    occurrences = _sigmoid(words.pair_logits[pairs.token])
+    chances[first_pair:, 0] = np.bincount(pairs.pair, occurrences) / np.bincount(pairs.pair)
+    pair_units = np.zeros(len(layout.word), int)
+    pair_units[pairs.token] = first_pair + pairs.pair
+    in_sentences = np.flatnonzero(layout.is_word[: layout.body_tokens])
+    length = float(np.exp(words.log_length[0]))
+    return ExpectedMatches(1 + layout.word[in_sentences], pair_units[in_sentences], chances, length)

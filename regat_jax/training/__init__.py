@@ -1,0 +1,1 @@
+"""The prepared data set, the pmap step, the loop and its checkpoints."""
