@@ -114,10 +114,9 @@ def main() -> None:
             rows = [results[name, page["id"]] for page in members]
             right, wrong, missed = (sum(r[k] for r in rows) for k in ("right", "wrong", "missed"))
             f1, seconds = (statistics.mean(row[key] for row in rows) for key in ("f1", "seconds"))
-            print(
-                f"| {name} | {group} ({len(rows)}) | {f1:.3f} | {right / max(1, right + missed):.3f}"
-                f" | {right / max(1, right + wrong):.3f} | {1000 * seconds:.0f} |"
-            )
+            recall, precision = right / max(1, right + missed), right / max(1, right + wrong)
+            figures = f"{f1:.3f} | {recall:.3f} | {precision:.3f} | {1000 * seconds:.0f}"
+            print(f"| {name} | {group} ({len(rows)}) | {figures} |")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,17 @@
 """Summarize articles or saved pages, as text, JSON Lines or an illustrated card."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 from regat_jax.article import Summary
 from regat_jax.cli.batch import Batch, add_input_arguments
+from regat_jax.cli.length import add_length_arguments
 from regat_jax.readers import read_articles
 from regat_jax.render.lines import json_line
 from regat_jax.render.terminal import format_summary
+
+if TYPE_CHECKING:
+    from regat_jax.summarizer import Summarizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,18 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=("text", "json", "html"), default="text", help="default: text"
     )
     add_model_arguments(parser)
-    length = parser.add_argument_group("length (default: the model chooses)")
-    budget = length.add_mutually_exclusive_group()
-    budget.add_argument("--sentences", type=int, metavar="N", help="N sentences")
-    budget.add_argument("--words", type=int, metavar="N", help="at most N words")
-    budget.add_argument("--ratio", type=float, metavar="R", help="at most this share of the words")
-    length.add_argument("--images", type=int, metavar="N", help="N pictures")
-    parser.add_argument(
-        "--lang", metavar="L", help="such as en or hi (default: told from the text)"
-    )
-    parser.add_argument(
-        "--explain", action="store_true", help="show the features behind the ranker's scores"
-    )
+    add_length_arguments(parser)
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,20 +39,32 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--describe-images", action="store_true", help="caption the pictures that have no caption"
     )
+    parser.add_argument(
+        "--explain", action="store_true", help="show the features behind the ranker's scores"
+    )
 
 
-def run(args: argparse.Namespace) -> int:
+def load_summarizer(args: argparse.Namespace) -> "Summarizer":
     from regat_jax.summarizer import Summarizer
 
-    summarizer = Summarizer.load(
+    return Summarizer.load(
         args.model,
         blocking=args.blocking,
         explain=args.explain,
         describe_images=args.describe_images,
     )
+
+
+def run(args: argparse.Namespace) -> int:
+    summarizer = load_summarizer(args)
     options = {key: getattr(args, key) for key in ("sentences", "words", "ratio", "images", "lang")}
     articles = read_articles(args.files, encoding=args.encoding, shard=args.shard)
     batch = Batch()
+    if args.format == "html":
+        from regat_jax.render.card import render_cards
+
+        cards = render_cards(batch.watch(summarizer.analyse_many(articles, **options)))
+        return batch.write(piece.encode() for piece in cards)
     results = batch.watch(summarizer.summarize_many(articles, **options))
     if args.format == "json":
         return batch.write(map(json_line, results))

@@ -1,17 +1,23 @@
 """The paragraphs that trafilatura finds, checked against where and how the page sets them."""
 
 import re
+import warnings
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import trafilatura
-from trafilatura.settings import Document
-from trafilatura.xml import xmltotxt
-
 from regat_jax.readers import layout
 from regat_jax.readers.layout import Block, Element
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which is never used
+    import trafilatura
+    from trafilatura.metadata import extract_title
+    from trafilatura.settings import Document
+    from trafilatura.xml import xmltotxt
+
+__all__ = ["Story", "extract_title", "find_paragraphs"]
 
 _BESIDE_THE_STORY = re.compile(
     r"related|recommend|recirc|promo|teaser|newsletter|sponsor|advert|outbrain|taboola|sidebar"
@@ -60,7 +66,7 @@ class Story:
 
 
 def find_paragraphs(
-    tree: Element, blocks: list[Block], unwanted: set[str]
+    tree: Element, blocks: list[Block], unwanted: set[str], headline: int | None
 ) -> tuple[list[Paragraph], Story]:
     """Running text only: no subheadings, bare links, side boxes or `unwanted` lines."""
     found = list(_place(_trafilatura_lines(tree), blocks))
@@ -80,7 +86,9 @@ def find_paragraphs(
         if block and main and block.style not in styles:
             if any(map(story.is_box, story.wrappers(block.element))):
                 continue
-            if not main[0].place < place < main[-1].place and _is_fringe(block, main):
+            if not main[0].place < place < main[-1].place and _is_fringe(block):
+                continue
+            if place < (headline or 0) <= main[0].place:
                 continue
         kept.setdefault(text if len(text) > 60 else f"{len(kept)}", paragraph)
     return list(kept.values()) or [p for p in found if p.text not in unwanted], story
@@ -142,23 +150,27 @@ def _overlooked(
             wrappers = list(story.wrappers(block.element))
             if any(story.is_box(e) or e.tag in ("aside", "figure", "form") for e in wrappers):
                 continue
-            if next(block.element.iterancestors("article"), None) in articles:
-                if block.text[:60] not in text:
-                    gap = 0
-                    yield Paragraph(index, block.text, block)
+            article = next(block.element.iterancestors("article"), None)
+            if article in articles and block.text[:60] not in text:
+                gap = 0
+                yield Paragraph(index, block.text, block)
 
 
 def _is_signpost(block: Block) -> bool:
     """A subheading or a link to elsewhere. Neither is a sentence of the story."""
     if block.element.tag in layout.HEADING_TAGS:
         return len(block.text) < 100 or not _SENTENCE_END.search(block.text)
+    bold = "".join(
+        block.element.xpath("b//text() | strong//text()") if len(block.element) < 9 else ""
+    )
+    if " ".join(bold.split()) == block.text and len(block.text) < 100:
+        return not block.text.endswith((".", "।", "”", '"'))
     if block.linked > 0.8 and not block.text.endswith((".", "।")):
         return True
     return block.linked > 0.55 and _LABELLED_LINK.match(block.text) is not None
 
 
-def _is_fringe(block: Block, main: list[Paragraph]) -> bool:
+def _is_fringe(block: Block) -> bool:
     """Before and after the body stand bylines, dates, tags and notices, but also standfirsts."""
-    if block.element.tag in ("li", "td", "blockquote"):
-        return False
-    return len(block.text) < 100 and not _SENTENCE_END.search(block.text)
+    longest = 30 if block.element.tag in ("li", "td", "blockquote") else 100
+    return len(block.text) < longest and not _SENTENCE_END.search(block.text)

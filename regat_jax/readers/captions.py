@@ -32,12 +32,13 @@ _CREDIT_AT_END = regex.compile(
     rf"|(?:(?<=[.!?।)”\"|–—-])\s*|\s(?=[\p{{Lu}}\p{{Lo}}©]))({_LEAD_IN}.*)$"
     rf"|(?<=\w\w[.!?।])\s+({_BYLINE}|{_BY_AGENCY})$"
 )
-_ONLY_CREDIT = regex.compile(rf"[(\[]?\s*({_LEAD_IN}[^.।]*\.?|{_BYLINE}|{_BY_AGENCY})\s*[)\]]?")
+_ONLY_CREDIT = regex.compile(rf"[(\[]?\s*({_LEAD_IN}.*|{_BYLINE}|{_BY_AGENCY})\s*[)\]]?")
 _CREDIT_LABEL = regex.compile(rf"^(?:\s*(?i:{_LABEL})\s*(?:[:：]|[-–—]\s|(?i:by)\b))+")
 # Counters and the labels of gallery buttons.
 _FURNITURE = re.compile(
     r"\W*(((image|photo|picture|slide) )?\d+ ?(of|/) ?\d+|image|photo|advertisement|ad|close"
-    r"|(hide|show|toggle|image|media) caption|(view|open|enlarge|expand)( \w+){0,4}"
+    r"|(hide|show|toggle|image|media) caption|enlarge|expand"
+    r"|(view|open|enlarge|expand) (this )?(photo|image|picture|gallery|full ?screen)( in \w+)?"
     r"|(read|show) (more|less))?\W*",
     re.I,
 )
@@ -86,11 +87,26 @@ def find_figures(blocks: list[Block], blurb: str) -> list[Figure]:
 def split_credit(text: str) -> tuple[str, str]:
     """`Dawn at the dam. (Photo: A. Rao)` gives `Dawn at the dam.` and `A. Rao`."""
     text = _COUNTER.sub("", " ".join(text.split()))
-    if len(text) < 120 and (match := _ONLY_CREDIT.fullmatch(text)):
+    if _is_only_credit(text):
         return "", _tidy_credit(text)
-    if match := _CREDIT_AT_END.search(text, pos=max(0, len(text) - 160)):
+    match = _CREDIT_AT_END.search(text, pos=max(0, len(text) - 160))
+    if match and not _is_prose(match[0]):
         return text[: match.start()].rstrip(" |–—-"), _tidy_credit(match[match.lastindex or 0])
     return ("" if _FURNITURE.fullmatch(text) else text), ""
+
+
+def is_control(block: Block) -> bool:
+    """A counter, or the label of a button or of an advert."""
+    return block.kind == "text" and len(block.text) < 40 and bool(_FURNITURE.fullmatch(block.text))
+
+
+def _is_only_credit(text: str) -> bool:
+    return len(text) < 160 and bool(_ONLY_CREDIT.fullmatch(text)) and not _is_prose(text)
+
+
+def _is_prose(text: str) -> bool:
+    """A credit is mostly names. "Picture: the mayor opens the gates..." is a caption."""
+    return sum(word[0].isalpha() and not word[0].isupper() for word in text.split()) > 7
 
 
 def _tidy_credit(text: str) -> str:
@@ -139,11 +155,11 @@ def _read_marked(element: Element) -> tuple[str, str]:
     visit(element, False)
     lines = [line for line in "".join(parts[False]).split("\n") if line.strip()]
     credit = _tidy_credit("".join(parts[True]))
-    if len(lines) > 1 and _ONLY_CREDIT.fullmatch(lines[-1].strip()[:120]):
+    if len(lines) > 1 and _is_only_credit(lines[-1].strip()):
         credit = credit or _tidy_credit(lines[-1])
         lines.pop()
     caption, written_credit = split_credit(_join(lines))
-    if not caption and len(credit.split()) > 12:  # a whole caption in an element named "credit"
+    if not caption and _is_prose(credit):  # a whole caption in an element named "credit"
         return split_credit(credit)
     return caption, credit or written_credit
 
@@ -155,7 +171,12 @@ def _join(lines: list[str]) -> str:
 
 
 def _is_label(text: str | None) -> bool:
-    return bool(text and any(map(str.isalpha, text)) and _FURNITURE.fullmatch(text.strip()))
+    return bool(
+        text
+        and len(text := text.strip()) < 40
+        and any(map(str.isalpha, text))
+        and _FURNITURE.fullmatch(text)
+    )
 
 
 def _names_both(name: str) -> bool:
@@ -168,7 +189,7 @@ def _read_unmarked(figure: Figure, blocks: list[Block], styles: set[str], blurb:
     depth = 1 << 30
     for block in blocks[figure.index + 1 : figure.index + 2 * _REACH]:
         depth = min(depth, block.joint)
-        if block.kind == "picture" or not _FURNITURE.fullmatch(block.text):
+        if block.kind != "caption" and not is_control(block):
             following.append((block, depth))
     if not following or not _could_be_caption(first := following[0][0]) or first.text == blurb:
         return
@@ -186,7 +207,9 @@ def _read_unmarked(figure: Figure, blocks: list[Block], styles: set[str], blurb:
         crowded = len(companions) > 1 and all(
             b.text and b.style not in styles for b in companions[:2]
         )
-        longest = 0 if first.element.tag in ("p", "blockquote") else 200
+        before = blocks[max(0, figure.index - _REACH) : figure.index]
+        in_body = first.element.get("class") and any(block.style in styles for block in before)
+        longest = 200 if first.element.tag not in ("p", "blockquote") else 120 if in_body else 0
         accepted = first.style not in styles and len(first.text) < longest and not crowded
     repeats_alt = alt.startswith(first.text.rstrip(".।")) and first.style not in styles
     if not (accepted or repeats_alt or first.emphasized or credit or alt == first.text):

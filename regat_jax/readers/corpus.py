@@ -90,17 +90,18 @@ def line_records(lines: Iterable[str], file: Path) -> Iterator[Record]:
 
 
 def document_records(text: str, file: Path) -> Iterator[Record]:
-    """The items of a JSON array, or objects one after another, as `jq` prints them."""
+    """The items of JSON arrays, and objects one after another, as `jq` prints them."""
 
     def skip_gap(offset: int) -> int:
         gap = _GAP.match(text, offset)
         return gap.end() if gap else offset
 
     decoder = json.JSONDecoder(strict=False)
-    start = skip_gap(0)
-    closer = "]" if text.startswith("[", start) else ""
-    end, line, counted = start + len(closer), 1, 0
-    while text[(start := skip_gap(end)) : start + 1] != closer:
+    end, line, counted, in_array = 0, 1, 0, False
+    while (start := skip_gap(end)) < len(text) or in_array:
+        if text.startswith("]" if in_array else "[", start):
+            end, in_array = start + 1, not in_array
+            continue
         line += text.count("\n", counted, start)
         counted = start
         try:
@@ -109,8 +110,6 @@ def document_records(text: str, file: Path) -> Iterator[Record]:
             streams.check_decoded(text[start:], name_of(file), line)
             raise _invalid_json(error, name_of(file), 1) from error
         yield Record(file, line, text[start:end])
-    if (extra := skip_gap(start + 1)) < len(text):
-        raise _invalid_json(json.JSONDecodeError("Extra data", text, extra), name_of(file), 1)
 
 
 def name_of(file: Path) -> str:

@@ -12,14 +12,15 @@ import webencodings
 
 from regat_jax.article import Article, Failure
 from regat_jax.errors import RegatError
-from regat_jax.readers import corpus, streams
+from regat_jax.readers import corpus, sources, streams
 
 MAX_JSON_BYTES = 200_000_000  # an array is held whole, where JSON Lines are streamed
 
+_LINES_TO_TELL = 5
+
 _KINDS = {
-    **dict.fromkeys((".jsonl", ".ndjson"), "lines"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "page"),
-    ".json": "json",
     ".txt": "text",
 }
 # Some of these would pass for plain text, and give a summary of their markup.
@@ -41,28 +42,36 @@ def read_articles(
 
     With `shard=(i, n)`, only every nth article is parsed, starting from the ith.
     """
-    if encoding and not webencodings.lookup(encoding):
-        raise RegatError(f"unknown --encoding {encoding!r}: try utf-8, utf-16 or windows-1252")
+    _check_encoding(encoding)
     found = chain.from_iterable(_find_in_path(Path(path), encoding) for path in paths)
     for position, pending in islice(enumerate(found), shard[0], None, shard[1]):
         yield pending(position)
 
 
-def read_upload(stream: Any, name: str, encoding: str | None = None) -> Iterator[Article | Failure]:
+def read_upload(
+    stream: Any, name: str, encoding: str | None, locate: sources.Locator
+) -> Iterator[Article | Failure]:
     """The articles of a buffered binary stream. `name` only tells its kind."""
-    found = _guarded(_find_in_stream(stream, Path(name), encoding, on_disk=False), Path(name))
+    _check_encoding(encoding)
+    found = _guarded(_find_in_stream(stream, Path(name), encoding, locate), Path(name))
     return (pending(position) for position, pending in enumerate(found))
+
+
+def _check_encoding(encoding: str | None) -> None:
+    if encoding and not webencodings.lookup(encoding):
+        raise RegatError(f"unknown encoding {encoding!r}: try utf-8, utf-16 or windows-1252")
 
 
 def _find_in_path(path: Path, encoding: str | None) -> Iterator[_Pending]:
     def find() -> Iterator[_Pending]:
         if str(path) == "-":
-            yield from _find_in_stream(sys.stdin.buffer, path, encoding, on_disk=False)
+            # A piped page has no folder of its own, so it can name no file.
+            yield from _find_in_stream(sys.stdin.buffer, path, encoding, lambda _: None)
         elif path.is_dir():
             yield from _find_in_folder(path, encoding)
         else:
             with path.open("rb") as stream:
-                yield from _find_in_stream(stream, path, encoding, on_disk=True)
+                yield from _find_in_stream(stream, path, encoding)
 
     return _guarded(find(), path)
 
@@ -78,12 +87,12 @@ def _guarded(found: Iterator[_Pending], file: Path) -> Iterator[_Pending]:
 
 
 def _find_in_folder(folder: Path, encoding: str | None) -> Iterator[_Pending]:
-    files = list(_list_files(folder))
+    files = list(list_files(folder))
     if not files:
         raise RegatError(f"{corpus.name_of(folder)}: no .html, .txt, .json or .jsonl file is here")
     for file in files:
         for pending in _find_in_path(file, encoding):
-            if _KINDS[_suffix(file)] in ("page", "text"):
+            if kind_of(file) in ("page", "text"):
                 # The user did not choose this order, so a position would not tell which file.
                 yield partial(_with_id, pending, corpus.name_of(file.relative_to(folder)))
             else:
@@ -94,17 +103,22 @@ def _with_id(pending: _Pending, name: str, _position: str | int) -> Article | Fa
     return pending(name)
 
 
-def _list_files(folder: Path) -> Iterator[Path]:
+def list_files(folder: Path) -> Iterator[Path]:
+    """The files of articles in and below a folder, in order of name."""
     entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    pages = {entry.stem for entry in entries if _KINDS.get(_suffix(entry)) == "page"}
+    pages = {entry.stem for entry in entries if kind_of(entry) == "page"}
     for entry in entries:
-        if entry.is_file() and _suffix(entry) in _KINDS:
+        if entry.is_file() and kind_of(entry):
             yield entry
         elif entry.is_dir() and not entry.is_symlink():
             # Browsers put a page's frames and adverts in NAME_files, or NAME-Dateien and so on.
             owner = re.sub(r"[-_.][^-_.]+$", "", entry.name)
             if not (entry.name.endswith("_files") or (owner != entry.name and owner in pages)):
-                yield from _list_files(entry)
+                yield from list_files(entry)
+
+
+def kind_of(file: Path) -> str | None:
+    return _KINDS.get(_suffix(file))
 
 
 def _suffix(file: Path) -> str:
@@ -112,7 +126,7 @@ def _suffix(file: Path) -> str:
 
 
 def _find_in_stream(
-    stream: Any, file: Path, encoding: str | None, *, on_disk: bool
+    stream: Any, file: Path, encoding: str | None, locate: sources.Locator | None = None
 ) -> Iterator[_Pending]:
     name = corpus.name_of(file)
     if _suffix(file) in _OTHER_FORMATS:
@@ -124,15 +138,19 @@ def _find_in_stream(
         if len(head.strip()) > 16 or len(head) > 1 << 16:
             break
     chunks = chain([head], chunks)
-    kind = _KINDS.get(_suffix(file)) or _guess_kind(head, encoding)
-    if kind in ("page", "text"):
+    kind = kind_of(file) or _guess_kind(head, encoding)
+    if kind == "page":
         data = b"".join(streams.up_to(chunks, name))
-        yield partial(_parse_whole, kind, data, name, file.parent if on_disk else None, encoding)
+        yield partial(_attempt, partial(_parse_page, data, file, encoding, locate), name)
+        return
+    if kind == "text":
+        text = "".join(streams.decode_chunks(streams.up_to(chunks, name), name, encoding))
+        streams.check_decoded(text, name)
+        yield partial(_attempt, partial(_parse_text, text, file), name)
         return
     lines = streams.split_lines(streams.decode_chunks(chunks, name, encoding))
-    records = corpus.line_records(lines, file) if kind == "lines" else _json_records(lines, file)
     record = None
-    for record in records:
+    for record in _json_records(lines, file):
         yield record.parse
     if record is None:
         raise RegatError(f"{name}: there is no article in it")
@@ -147,40 +165,40 @@ def _guess_kind(head: bytes, encoding: str | None) -> str:
 
 
 def _json_records(lines: Iterator[str], file: Path) -> Iterator[corpus.Record]:
-    """One document or JSON Lines: both are saved as `.json`, and both are piped."""
+    """One document or JSON Lines: either is saved under the other's name, and both are piped."""
     head: list[str] = []
-    filled: list[str] = []
+    filled, is_object = 0, False
     for line in lines:
         head.append(line)
-        if line.strip():
-            filled.append(line.rstrip())
-            if len(filled) == 2 or _is_object(filled[0]):
-                break
+        filled += bool(line.strip())
+        is_object = line.lstrip("\ufeff").startswith("{") and line.rstrip().endswith("}")
+        if is_object or filled == _LINES_TO_TELL:
+            break
+    first = next((line.strip() for line in head if line.strip()), "")
+    is_array = _JSON_START.match(first) and first.startswith("[")
+    # A batch that starts with a broken line soon has a whole one.
+    is_document = is_array or (first.startswith("{") and not is_object and not first.endswith("}"))
     lines = chain(head, lines)
-    if filled and _is_object(filled[-1]) and not filled[0].lstrip().startswith("["):
+    if not is_document:
         return corpus.line_records(lines, file)
     text = "\n".join(streams.up_to(lines, corpus.name_of(file), MAX_JSON_BYTES))
     return corpus.document_records(text, file)
 
 
-def _is_object(line: str) -> bool:
-    return line.startswith("{") and line.endswith("}")
+def _parse_text(text: str, file: Path, id: str | int) -> Article:
+    return Article(text=text, id=id, folder=file.parent)
 
 
-def _parse_whole(
-    kind: str, data: bytes, name: str, folder: Path | None, encoding: str | None, id: str | int
-) -> Article | Failure:
+def _parse_page(
+    data: bytes, file: Path, encoding: str | None, locate: sources.Locator | None, id: str | int
+) -> Article:
+    from regat_jax.readers.page import read_page  # trafilatura is slow to import
+
+    return read_page(data, folder=file.parent, encoding=encoding, id=id, locate=locate)
+
+
+def _attempt(parse: Callable[[str | int], Article], name: str, id: str | int) -> Article | Failure:
     try:
-        if kind == "text":
-            text = "".join(streams.decode_chunks([data], name, encoding))
-            streams.check_decoded(text, name)
-    except RegatError as error:
-        return Failure(id, str(error))
-    try:
-        if kind == "text":
-            return Article(text=text, id=id, folder=folder)
-        from regat_jax.readers.page import read_page  # trafilatura takes 0.3 s to import
-
-        return read_page(data, folder=folder, encoding=encoding, id=id)
+        return parse(id)
     except RegatError as error:
         return Failure(id, f"{name}: {error}")

@@ -9,13 +9,12 @@ from pathlib import Path
 import lxml.html
 import webencodings
 from lxml import etree
-from trafilatura.metadata import extract_title
 
 from regat_jax.article import MAX_CHARACTERS, MAX_IMAGES, MAX_SENTENCES, Article, Image, check_limit
 from regat_jax.errors import RegatError
 from regat_jax.readers import layout, sources
-from regat_jax.readers.body import Story, find_paragraphs
-from regat_jax.readers.captions import Figure, find_figures, split_credit
+from regat_jax.readers.body import Story, extract_title, find_paragraphs
+from regat_jax.readers.captions import Figure, find_figures, is_control, split_credit
 from regat_jax.readers.layout import Block, Element
 from regat_jax.readers.streams import ENCODING_ADVICE
 
@@ -44,7 +43,7 @@ def read_page(
     id: str | int | None = None,
     locate: sources.Locator | None = None,
 ) -> Article:
-    """Fetches nothing. Pictures get a `path` only if `folder` holds them, or `locate` knows them."""
+    """Fetches nothing. A picture gets a `path` only if `folder` holds it or `locate` knows it."""
     html, used = webencodings.decode(data, encoding or _declared_charset(data))
     if locate is None and folder is not None:
         locate = partial(sources.locate_in, folder)
@@ -55,7 +54,8 @@ def read_page(
     text = "\n".join(paragraphs)
     words = " ".join([title or "", text, *(image.caption or "" for image in images)])
     # A bad byte in a script or a menu does no harm.
-    if "\0" in html[:100] or ("\ufffd" in words and "\ufffd".encode() not in data):
+    replaced = html.count("\ufffd") > data.count("\ufffd".encode())
+    if "\0" in html[:100] or (replaced and "\ufffd" in words):
         raise RegatError(f"the page is not valid {used.name}: {ENCODING_ADVICE}")
     return Article(text=text, id=id, title=title, images=images, folder=folder)
 
@@ -98,7 +98,8 @@ def _extract(tree: Element, locate: sources.Locator) -> tuple[str | None, list[s
             block.element.clear(keep_tail=True)
     tree.extend(structured)  # trafilatura falls back on its articleBody
     captions = {block.text for figure in figures for block in figure.unmarked}
-    paragraphs, story = find_paragraphs(tree, blocks, captions | {title or ""})
+    captions.update(block.text for block in blocks if is_control(block))
+    paragraphs, story = find_paragraphs(tree, blocks, captions | {title or ""}, headline)
     if not paragraphs:
         raise RegatError(_NO_TEXT)
 
@@ -120,6 +121,14 @@ def _remove_unread(tree: Element) -> None:
     for figure in tree.xpath("//figure[.//video or .//iframe or .//audio or .//amp-video]"):
         if figure.find(".//figure") is None:
             figure.clear(keep_tail=True)
+    for spare in tree.xpath("//noscript[count(.//img) = 1]"):
+        if (lazy := spare.getprevious()) is not None and lazy.tag == "img":
+            lazy.set("data-noscript-src", spare.find(".//img").get("src", ""))
+            lazy.set("data-noscript-srcset", spare.find(".//img").get("srcset", ""))
+            spare.clear(keep_tail=True)
+    for kicker in tree.xpath("//h1/span"):  # set on a line of its own, with no space after it
+        if kicker.text_content().endswith(":"):
+            kicker.tail = f" {kicker.tail or ''}"
     etree.strip_elements(tree, "script", *_UNREAD_TAGS, with_tail=False)
     for element in tree.xpath("//body//*[@class][not(.//img or .//p or self::h1)]"):
         if _FOR_SCREEN_READERS.search(element.get("class", "").lower()):
@@ -137,11 +146,10 @@ def _find_title(tree: Element, blocks: list[Block]) -> tuple[str | None, int | N
     known = set(f"{declared} {tree.findtext('.//title') or ''}".lower().split())
     headings: dict[Element, tuple[int, str]] = {}
     for index, block in enumerate(blocks):
-        element = block.element
-        if block.text and (element.tag == "h1" or (element := element.getparent()) is not None):
-            if element.tag == "h1":
-                first, text = headings.get(element, (index, ""))
-                headings[element] = first, f"{text} {block.text}".strip()
+        element = block.element if block.element.tag == "h1" else block.element.getparent()
+        if block.text and element is not None and element.tag == "h1":
+            first, text = headings.get(element, (index, ""))
+            headings[element] = first, f"{text} {block.text}".strip()
     if headings:
         shared, index, text = max(
             (len(known.intersection(text.lower().split())), -index, text)

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
-
-from regat_jax.readers.layout import Element
 
 # Takes a reference as the page writes it, and gives the picture's `path` if there is a file.
 Locator = Callable[[str], str | None]
@@ -20,8 +19,8 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def references(picture: Element) -> list[str]:
-    """The addresses in an `img`, `amp-img`, `picture` or empty `figure`, the largest and likeliest first."""
+def references(picture: Any) -> list[str]:
+    """The addresses in a picture's element, the largest and likeliest first."""
     ranked: list[tuple[float, str]] = []
     for element in islice(picture.iter("*"), 50):
         for key, value in element.items():
@@ -30,7 +29,9 @@ def references(picture: Element) -> list[str]:
             if key.endswith("srcset"):
                 for address, size, unit in _CANDIDATE.findall(value):
                     scale = float(size) if re.fullmatch(r"\d+(\.\d+)?", size) else 1.0
-                    ranked.append((2 + scale * (1 if unit == "w" else 600), address))
+                    width = scale * (1 if unit == "w" else 600)
+                    # With no size, it is usually a crop for phones.
+                    ranked.append((2 + width if unit or element.tag != "source" else -0.5, address))
             elif key == "src" or (_LAZY_ATTRIBUTE.fullmatch(key) and re.search(r"/|\.\w", value)):
                 ranked.append((0 if key == "src" else 1, value.strip()))
             elif key == "itemid" or (key == "content" and element.get("itemprop") == "url"):
@@ -43,8 +44,10 @@ def references(picture: Element) -> list[str]:
 
 def web_address(reference: str | None, base: str = "") -> str | None:
     """An absolute http(s) address, or nothing."""
+    address = (reference or "").strip()
     try:
-        address = urljoin(base or "https:", (reference or "").strip())
+        if not urlsplit(address).scheme:
+            address = urljoin(base or "https:", address)
         parts = urlsplit(address)
     except ValueError:
         return None
@@ -52,7 +55,7 @@ def web_address(reference: str | None, base: str = "") -> str | None:
 
 
 def local_names(reference: str) -> list[str]:
-    """The relative paths that a reference may mean. Some savers leave `%`, `?` and `#` as they are."""
+    """The relative paths that a reference may mean. Some savers leave `%` and `?` unescaped."""
     if re.match(r"[a-z][a-z0-9+.-]*:|[/\\]", reference, re.I):
         return []
     return [unquote(re.split(r"[?#]", reference)[0]).replace("\\", "/"), reference]

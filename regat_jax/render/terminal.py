@@ -17,12 +17,12 @@ def one_line(text: str) -> str:
 
 
 def format_summary(summary: Summary) -> str:
-    """The title, then a sentence a line, with each picture indented under its sentences."""
+    """The title, then a sentence a line, with each picture indented under its sentences, if any."""
     lines = [f"# {one_line(summary.title)}"] if summary.title else []
     for panel in arrange(summary):
         lines += [one_line(sentence.text) for sentence in panel.sentences]
         if panel.image:
-            lines.append(f"    {_describe(panel.image)}")
+            lines.append(("    " if panel.sentences else "") + _describe(panel.image))
     return "\n".join(lines) + "\n"
 
 

@@ -1,0 +1,117 @@
+"""Concurrent clients against `regat serve` on loopback: errors, memory and compilations.
+
+    python -m benchmarks.server DATA/guardian/valid.jsonl.gz [--pages DATA/pages/en]
+
+Of every ten requests one asks for a card and, with --pages, one sends a saved page. Linux only.
+"""
+
+import argparse
+import gzip
+import http.client
+import itertools
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from regat_jax.readers.corpus import read_records
+
+SERVE = "import sys; from regat_jax.cli import main; sys.exit(main())"
+
+
+def resident_megabytes(pid: int) -> float:
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return round(pages * os.sysconf("SC_PAGE_SIZE") / 1e6, 1)
+
+
+def compilations(log: list[str]) -> int:
+    """With JAX_LOG_COMPILES, a program is logged even when it comes from the cache on disk."""
+    return sum("Compiling " in line for line in log)
+
+
+def client(
+    number: int, port: int, articles: list[bytes], pages: list[bytes], until: float
+) -> list[tuple[float, bool]]:
+    """The seconds that each request took, and whether it gave a summary."""
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+    results = []
+    for turn in itertools.count(number * 311):
+        if (start := time.perf_counter()) > until:
+            break
+        body, kind = articles[turn % len(articles)], "application/json"
+        if pages and turn % 10 == 5:
+            body, kind = pages[turn // 10 % len(pages)], "text/html"
+        format = "html" if turn % 10 == 0 else "json"
+        try:
+            connection.request("POST", f"/summarize?format={format}", body, {"Content-Type": kind})
+            reply = connection.getresponse()
+            text = reply.read()
+            good = reply.status == 200 and (b"<mark" if format == "html" else b'"start"') in text
+        except (OSError, http.client.HTTPException):
+            connection.close()
+            good = False
+        results.append((time.perf_counter() - start, good))
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("articles", type=Path)
+    parser.add_argument("--pages", type=Path)
+    parser.add_argument("--model")
+    parser.add_argument("--clients", type=int, default=8)
+    parser.add_argument("--seconds", type=float, default=60)
+    args = parser.parse_args()
+    articles = [record.text.encode() for record in read_records(args.articles)]
+    files = sorted(args.pages.glob("*.html.gz")) if args.pages else []
+    pages = [gzip.decompress(file.read_bytes()) for file in files]
+
+    command = [sys.executable, "-c", SERVE, "serve", "--port=0"]
+    command += [f"--model={args.model}"] if args.model else []
+    environment = {**os.environ, "JAX_LOG_COMPILES": "1"}
+    launched = time.perf_counter()
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+        assert server.stderr
+        warm_up: list[str] = []
+        for line in server.stderr:
+            warm_up.append(line)
+            if address := re.match(r"Serving on .*:(\d+)", line):
+                break
+        else:
+            sys.exit("".join(warm_up))
+        try:
+            later: list[str] = []
+            threading.Thread(target=later.extend, args=[server.stderr], daemon=True).start()
+            start, memory = time.perf_counter(), [resident_megabytes(server.pid)]
+            work = (int(address[1]), articles, pages, start + args.seconds)
+            with ThreadPoolExecutor(args.clients) as pool:
+                clients = [pool.submit(client, number, *work) for number in range(args.clients)]
+                for _ in range(6):
+                    time.sleep(args.seconds / 6)
+                    memory.append(resident_megabytes(server.pid))
+            results = [result for finished in clients for result in finished.result()]
+        finally:
+            server.terminate()
+    percentiles = statistics.quantiles([seconds for seconds, _ in results], n=100)
+    report = {
+        "start_up_s": round(start - launched, 1),
+        "requests": len(results),
+        "requests_per_s": round(len(results) / args.seconds),
+        "errors": sum(not good for _, good in results),
+        "median_ms": round(1000 * percentiles[49]),
+        "p99_ms": round(1000 * percentiles[98]),
+        "resident_mb_each_sixth": memory,
+        "compilations_in_warm_up": compilations(warm_up),
+        "compilations_after": compilations(later),
+    }
+    print(json.dumps(report))
+
+
+if __name__ == "__main__":
+    main()
