@@ -160,10 +160,7 @@ def _is_signpost(block: Block) -> bool:
     """A subheading or a link to elsewhere. Neither is a sentence of the story."""
     if block.element.tag in layout.HEADING_TAGS:
         return len(block.text) < 100 or not _SENTENCE_END.search(block.text)
-    bold = "".join(
-        block.element.xpath("b//text() | strong//text()") if len(block.element) < 9 else ""
-    )
-    if " ".join(bold.split()) == block.text and len(block.text) < 100:
+    if "bold" in block.looks and len(block.text) < 100:
         return not block.text.endswith((".", "।", "”", '"'))
     if block.linked > 0.8 and not block.text.endswith((".", "।")):
         return True

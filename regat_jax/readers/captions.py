@@ -36,10 +36,10 @@ _ONLY_CREDIT = regex.compile(rf"[(\[]?\s*({_LEAD_IN}.*|{_BYLINE}|{_BY_AGENCY})\s
 _CREDIT_LABEL = regex.compile(rf"^(?:\s*(?i:{_LABEL})\s*(?:[:：]|[-–—]\s|(?i:by)\b))+")
 # Counters and the labels of gallery buttons.
 _FURNITURE = re.compile(
-    r"\W*(((image|photo|picture|slide) )?\d+ ?(of|/) ?\d+|image|photo|advertisement|ad|close"
+    r"\W*+(((image|photo|picture|slide) )?\d+ ?(of|/) ?\d+|image|photo|advertisement|ad|close"
     r"|(hide|show|toggle|image|media) caption|enlarge|expand"
     r"|(view|open|enlarge|expand) (this )?(photo|image|picture|gallery|full ?screen)( in \w+)?"
-    r"|(read|show) (more|less))?\W*",
+    r"|(read|show) (more|less))?\W*+",
     re.I,
 )
 _BYLINE_OR_TIME = re.compile(r"^(By|Updated|Published|Posted)\b|(?<!\d)\d\d?:\d\d|^[\W\d]*$")
@@ -97,7 +97,7 @@ def split_credit(text: str) -> tuple[str, str]:
 
 def is_control(block: Block) -> bool:
     """A counter, or the label of a button or of an advert."""
-    return block.kind == "text" and len(block.text) < 40 and bool(_FURNITURE.fullmatch(block.text))
+    return block.kind == "text" and bool(_FURNITURE.fullmatch(block.text))
 
 
 def _is_only_credit(text: str) -> bool:
@@ -171,12 +171,7 @@ def _join(lines: list[str]) -> str:
 
 
 def _is_label(text: str | None) -> bool:
-    return bool(
-        text
-        and len(text := text.strip()) < 40
-        and any(map(str.isalpha, text))
-        and _FURNITURE.fullmatch(text)
-    )
+    return bool(text and any(map(str.isalpha, text)) and _FURNITURE.fullmatch(text))
 
 
 def _names_both(name: str) -> bool:
@@ -212,7 +207,7 @@ def _read_unmarked(figure: Figure, blocks: list[Block], styles: set[str], blurb:
         longest = 200 if first.element.tag not in ("p", "blockquote") else 120 if in_body else 0
         accepted = first.style not in styles and len(first.text) < longest and not crowded
     repeats_alt = alt.startswith(first.text.rstrip(".।")) and first.style not in styles
-    if not (accepted or repeats_alt or first.emphasized or credit or alt == first.text):
+    if not (accepted or repeats_alt or "light" in first.looks or credit or alt == first.text):
         return
     if first.style in styles and credit and len(caption) > 150:
         return

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import Any, Literal
 
 from lxml import etree
@@ -21,6 +21,11 @@ CAPTION_NAME = re.compile(
     r"|(image|img|photo|picture|media|figure)[-_]*(desc|cap\b|text\b|title)"
 )
 CREDIT_NAME = re.compile(r"credit|copyright|attribution|photographer")
+_LOOKS = {
+    "a": "link",
+    **dict.fromkeys(("b", "strong"), "bold"),
+    **dict.fromkeys(("em", "i", "small", "center"), "light"),
+}
 _MAX_CAPTION_CHARACTERS = 1500
 
 
@@ -33,7 +38,7 @@ class Block:
     joint: int  # the depth of the deepest element that holds this block and the one before
     text: str = ""
     linked: float = 0.0  # the share of the text that is in links
-    emphasized: bool = False  # all of it is italic or small
+    looks: frozenset[str] = frozenset()  # what all of it is: a link, light or bold
     style: str = ""  # blocks with one style look alike: generated class names serve as well as any
 
 
@@ -49,34 +54,38 @@ def flatten(root: Element) -> list[Block]:
     blocks: list[Block] = []
     owners = [(root, "")]
     claimed: set[Element] = set()
-    run: list[tuple[str, bool, bool]] = []
-    depth = joint = run_joint = links = emphasis = 0
+    run: list[tuple[str, frozenset[str]]] = []
+    looks = [frozenset[str]()]
+    depth = joint = run_joint = 0
 
     def add_text(text: str | None) -> None:
         nonlocal joint, run_joint
         if text and (run or not text.isspace()):
             if not run:
                 run_joint = joint
-            run.append((text, links > 0, emphasis > 0))
+            run.append((text, looks[-1]))
             if not text.isspace():
                 joint = depth
 
     def end_run() -> None:
-        if text := " ".join("".join(part for part, _, _ in run).split()):
-            linked = sum(len(part.strip()) for part, link, _ in run if link) / len(text)
-            emphasized = all(marked or part.isspace() for part, _, marked in run)
+        if text := " ".join("".join(part for part, _ in run).split()):
+            linked = sum(len(part.strip()) for part, look in run if "link" in look) / len(text)
+            shared = frozenset.intersection(*(look for part, look in run if not part.isspace()))
             owner, classes = owners[-1]
             style = f"{owner.tag} {classes}"
-            blocks.append(Block("text", owner, run_joint, text, linked, emphasized, style))
+            blocks.append(Block("text", owner, run_joint, text, linked, shared, style))
         run.clear()
 
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag = element.tag
-        step = 1 if event == "start" else -1
-        depth += step
-        links += step * (tag == "a" and "href" in element.attrib)
-        emphasis += step * (tag in ("em", "i", "small", "center"))
+        if event == "end":
+            depth -= 1
+            looks.pop()
+        else:
+            depth += 1
+            has_look = tag in _LOOKS and (tag != "a" or "href" in element.attrib)
+            looks.append(looks[-1] | {_LOOKS[tag]} if has_look else looks[-1])
         if tag not in INLINE_TAGS:
             end_run()
             if event == "end":
@@ -142,4 +151,5 @@ def _is_caption(element: Element) -> bool:
     name = names(element)
     if not (CAPTION_NAME.search(name) or CREDIT_NAME.search(name)):
         return False
-    return len(" ".join(element.text_content().split())) < _MAX_CAPTION_CHARACTERS
+    sizes = accumulate(len(text.strip()) for text in element.itertext())
+    return all(size < _MAX_CAPTION_CHARACTERS for size in sizes)

@@ -74,12 +74,13 @@ def _parse(html: str) -> Element:
     )
     html = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", html)
     try:
-        tree = lxml.html.document_fromstring(html.encode(), parser)
+        tree: Element = lxml.html.document_fromstring(html.encode(), parser)
     except etree.ParserError as error:
         raise RegatError(_NO_TEXT) from error
     if any(entry.level_name == "FATAL" for entry in parser.error_log):  # the rest was dropped
         raise RegatError("the page's elements are nested too deep")
     check_limit(int(tree.xpath("count(//*)")), MAX_ELEMENTS, "HTML elements")
+    check_limit(int(tree.xpath("count(//img)")), 10 * MAX_IMAGES, "pictures and icons")
     return tree
 
 

@@ -13,7 +13,7 @@ Locator = Callable[[str], str | None]
 _PICTURE_FILE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|....ftypavi[fs]", re.S)
 _LAZY_ATTRIBUTE = re.compile(r"data-(.*-)?(src|original|lazy|url|image|img)(-(\w+))?")
 # By the HTML standard an address may hold commas, and ends at a space.
-_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+|\s+([\d.]*)([wx]?)[^,]*)?")
+_CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,+|\s+([\d.]*)([wx]?)[^,]*)?")
 _PLACEHOLDER = re.compile(
     r"(placeholder|blank|spacer|transparent|lazy|loading|loader|pixel|1x1)[^/]{0,20}$", re.I
 )
