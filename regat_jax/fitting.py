@@ -12,7 +12,6 @@ from jaxtyping import Float
 from regat_jax.config import Selection
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
-from regat_jax.loading import find_model
 from regat_jax.ranker.features import FEATURES, sentence_features, text_vectors
 from regat_jax.ranker.scorer import Ranker, RankerConfig
 from regat_jax.ranker.vectors import WordTable
@@ -21,6 +20,7 @@ from regat_jax.readers.corpus import Record, read_records, split_files
 from regat_jax.selection.budget import Budget
 from regat_jax.selection.candidates import Candidates
 from regat_jax.selection.greedy import best_scores
+from regat_jax.shipped import find_model
 from regat_jax.text.document import Document, parse
 from regat_jax.text.oracle import greedy_oracle
 from regat_jax.text.rouge import overlap_f1

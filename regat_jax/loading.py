@@ -8,10 +8,10 @@ from regat_jax.errors import RegatError
 from regat_jax.export import read_model
 from regat_jax.ranker.scorer import KIND, Ranker
 from regat_jax.scoring import BASELINES, Scorer
+from regat_jax.shipped import SHIPPED, find_model
 
 logger = logging.getLogger(__name__)
 
-SHIPPED = Path(__file__).parent / "models"
 NEUTRAL = "neutral"  # a ranker with no word lists, for every other language
 # What stands for a model for each language: no name at all, and "ranker".
 BY_LANGUAGE: dict[str | None, dict[str, str]] = {
@@ -29,15 +29,6 @@ class ScorerOptions:
 def default_model(lang: str, family: str | None = None) -> str:
     name = BY_LANGUAGE[family].get(lang, NEUTRAL)
     return "ranker-en" if name == "news-en" and not (SHIPPED / name).is_dir() else name
-
-
-def find_model(model: str | Path, wanted: str) -> Path:
-    """A shipped model's name wins over a folder of that name, which `./name` or a Path reaches."""
-    shipped = {folder.name: folder for folder in SHIPPED.iterdir() if folder.is_dir()}
-    folder = shipped[str(model)] if model in shipped else Path(model)
-    if not folder.exists():
-        raise RegatError(f"there is no model {model}: give {wanted}")
-    return folder
 
 
 def load_scorer(model: str | Path, options: ScorerOptions) -> Scorer:

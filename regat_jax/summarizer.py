@@ -97,8 +97,12 @@ class Summarizer:
             raise RegatError("pass a list of articles, or call summarize() for one")
         lang = options.pop("lang", None)
         budget = Budget(**options)  # type: ignore[misc]
-        documents = (_parse(article, position, lang) for position, article in enumerate(articles))
-        return (result for group in _groups(documents) for result in self._analyse(group, budget))
+        documents = (
+            parse_or_fail(article, position, lang) for position, article in enumerate(articles)
+        )
+        return (
+            result for group in in_groups(documents) for result in self.analyse_group(group, budget)
+        )
 
     def scorer_for(self, lang: str) -> Scorer:
         if self._scorer is not None:
@@ -114,7 +118,7 @@ class Summarizer:
             scorer = self.scorer_for(lang)
             getattr(scorer, "warm_up", lambda: None)()
 
-    def _analyse(
+    def analyse_group(
         self, group: list[Document | Failure], budget: Budget
     ) -> Iterator[Analysis | Failure]:
         if describer := self._describer:
@@ -138,7 +142,9 @@ class Summarizer:
             yield Analysis(select(item, scores, selection, budget, scorer.name), item, scores)
 
 
-def _parse(given: Article | str | Failure, position: int, lang: str | None) -> Document | Failure:
+def parse_or_fail(
+    given: Article | str | Failure, position: int, lang: str | None
+) -> Document | Failure:
     if isinstance(given, Failure):
         return given
     name: str | int = position
@@ -152,7 +158,7 @@ def _parse(given: Article | str | Failure, position: int, lang: str | None) -> D
         return Failure(name, str(error))
 
 
-def _groups(items: Iterator[Document | Failure]) -> Iterator[list[Document | Failure]]:
+def in_groups(items: Iterator[Document | Failure]) -> Iterator[list[Document | Failure]]:
     while True:
         group, tokens = [], 0
         for item in islice(items, _GROUP_ARTICLES):

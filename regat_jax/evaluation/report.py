@@ -14,7 +14,7 @@ from regat_jax.evaluation import pictures, text
 from regat_jax.evaluation.tables import RESAMPLES, Measures, Table, Tally
 from regat_jax.scoring import BASELINES
 from regat_jax.selection import Budget, select
-from regat_jax.summarizer import Summarizer, _groups, _parse
+from regat_jax.summarizer import Summarizer, in_groups, parse_or_fail
 from regat_jax.text.document import Document
 
 FORMAT_VERSION = 1
@@ -106,8 +106,8 @@ class Evaluation:
         # Lead is cut to the first model's mean length, known only at the end. Until then the
         # openings wait on disk, in a file with no name.
         with tempfile.TemporaryFile() as openings:
-            for group in _groups(self._documents(articles, lang)):
-                runs = [model._analyse(group, self.budget) for model in self.models.values()]
+            for group in in_groups(self._documents(articles, lang)):
+                runs = [model.analyse_group(group, self.budget) for model in self.models.values()]
                 for analyses in zip(*runs, strict=True):
                     document = analyses[0].document
                     summaries = dict(zip(self.models, (a.summary for a in analyses), strict=True))
@@ -129,7 +129,7 @@ class Evaluation:
         for position, article in enumerate(articles):
             if isinstance(article, Article) and not article.reference:
                 self.without_reference += 1
-            elif isinstance(document := _parse(article, position, lang), Failure):
+            elif isinstance(document := parse_or_fail(article, position, lang), Failure):
                 self.failures.append(document)
             else:
                 yield document

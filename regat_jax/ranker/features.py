@@ -37,7 +37,8 @@ def sentence_features(
     count = headline = len(document.sentences)
     is_sentence = np.arange(len(vectors.lengths)) < count
     characters = np.array([len(sentence.plain) for sentence in document.sentences])
-    verbs = [document.language.count_verbs(sentence.tokens) for sentence in document.sentences]
+    count_verbs = document.language.count_verbs
+    verbs = [count_verbs(sentence.tokens) for sentence in document.sentences]
 
     table = np.zeros((len(FEATURES), count))
     feature = dict(zip(FEATURES, table, strict=True))

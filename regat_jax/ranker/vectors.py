@@ -1,5 +1,6 @@
 """Texts as unit vectors: their TF-IDF, or a TF-IDF-weighted sum of word vectors."""
 
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,11 +52,10 @@ class TextVectors:
         ignored: Container[str],
         table: WordTable | None = None,
     ) -> None:
-        words = list(chain.from_iterable(texts))
-        column = dict(zip(dict.fromkeys(words), count()))
-        self._texts = len(texts)
-        cells = np.fromiter(map(column.__getitem__, words), np.intp, len(words))
-        cells += np.arange(0, len(texts) * len(column), len(column)).repeat(list(map(len, texts)))
+        column: dict[str, int] = defaultdict(count().__next__)
+        self._texts, sizes = len(texts), list(map(len, texts))
+        cells = np.fromiter(map(column.__getitem__, chain(*texts)), np.intp, sum(sizes))
+        cells += (np.arange(len(texts)) * len(column)).repeat(sizes)
         cells, counts = np.unique(cells, return_counts=True)
         self._rows, self._columns = np.divmod(cells, len(column))
         self._content = ~np.fromiter(map(ignored.__contains__, column), bool, len(column))

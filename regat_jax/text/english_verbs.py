@@ -1,7 +1,8 @@
 """English verbs, roughly: auxiliaries, irregular forms, and words in -ed and -ing."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+
+from regat_jax.text.words import remembered
 
 _VERBS = frozenset(
     """am is are was were be been has have had do does did will would shall should can could may
@@ -19,7 +20,7 @@ _OTHER_WORDS = frozenset(
 )
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def _is_verb(token: str) -> bool:
     inflected = token.islower() and (token[2:].endswith("ed") or token[3:].endswith("ing"))
     return token.lower() in _VERBS or (inflected and token not in _OTHER_WORDS)

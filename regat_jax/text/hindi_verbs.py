@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 
 from regat_jax.text.hindi import COPULAS, fold
+from regat_jax.text.words import remembered
 
 _ROOTS = """
     आ जा खा गा पा ला छा ढा हो सो रो खो धो बो ढो छू पी जी दे ले कर कह रह सक चुक लग रख मिल चल बन
@@ -97,16 +98,16 @@ def _classes() -> dict[str, str]:
 
 _VERB_ENDING = re.compile("..(?:[ेए]ं?ग[ाीे]|[ूऊ]ंग[ाी]|ाते|ाकर|वाया|वाने)$")
 _VERB = re.compile(
-    r"""[vlac]
-      | [rn] (?= g?[la] | f )
-      | k (?= [ac.j] | l | $ ) | (?<=g) k
-      | (?<!p) f
+    r"""[vlacrnkf] (?: (?<=[vlac])
+                     | (?<=[rn]) (?= g?[la] | f )
+                     | (?<=k) (?= [acjl.] | $ ) | (?<=gk)
+                     | (?<=f) (?<!pf) )
     """,
     re.VERBOSE,
 )
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def _word_class(token: str) -> str:
     if token in "।.|?!,;":
         return "."

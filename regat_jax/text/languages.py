@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import regex
 
 from regat_jax.text import english, english_verbs, hindi, hindi_verbs
-from regat_jax.text.words import is_word
+from regat_jax.text.words import is_word, remembered
 
 UNDETERMINED = "und"
 _ALIASES = {"english": "en", "eng": "en", "hindi": "hi", "hin": "hi", "हिंदी": "hi", "हिन्दी": "hi"}
@@ -47,7 +47,7 @@ def _language(
     stem: Callable[[str], str],
     count_verbs: Callable[[Iterable[str]], int],
 ) -> Language:
-    @lru_cache(maxsize=1 << 16)
+    @remembered
     def stem_token(token: str) -> str:
         return stem(token.lower()) if is_word(token) else ""
 

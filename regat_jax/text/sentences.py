@@ -23,7 +23,7 @@ _LAST_WORD = regex.compile(r"(?r)[\p{L}\p{M}\p{N}.'’\p{Cf}]{0,24}")
 _NEXT_WORD = regex.compile(r"[^\p{L}\p{N}]{0,8}([\p{L}\p{M}\p{N}]{1,24})(\.?)")
 _INITIALS = regex.compile(r"(?:\p{L}\p{M}*\.)*\p{L}\p{M}*")
 _LETTER = regex.compile(r"\p{L}")
-_DEVANAGARI = regex.compile(r"\p{Devanagari}")
+_DEVANAGARI_BLOCK = frozenset(map(chr, range(0x900, 0x980)))
 _SPEAKER = regex.compile(r"(?:\p{Lu}\S*\s+){1,3}(?:said|says|asked|asks|wrote|shouted)\s*[.,]")
 _PIECE = regex.compile(
     rf"(?s)\S.{{0,{MAX_SENTENCE_CHARACTERS - 1}}}(?<=\S)(?!\S)|\S{{1,{MAX_SENTENCE_CHARACTERS}}}"
@@ -58,8 +58,8 @@ def _ends_sentence(text: str, stop: regex.Match[str], start: int, end: int, case
     nearby = max(start, at - 12)
     if nearby == start and not _LETTER.search(text, start, at):
         return False  # the number of a list item
-    if mark[0] == "|":
-        return _DEVANAGARI.search(text, max(start, at - 60), at) is not None
+    if mark[0] == "|":  # typed for a danda, perhaps after an English word
+        return not _DEVANAGARI_BLOCK.isdisjoint(text[max(start, at - 60) : at])
     if mark[-1] not in ".?!…":  # a danda, or another script's own stop
         return not text.endswith(("डॉ", " प्रो"), start, at)  # as machine translation writes them
 
@@ -67,7 +67,7 @@ def _ends_sentence(text: str, stop: regex.Match[str], start: int, end: int, case
     if following is None:
         return False
     after = following[1]
-    if _is_devanagari(after[0]) or _is_devanagari(text[at - 1]):
+    if text[at - 1] in _DEVANAGARI_BLOCK or after[0] in _DEVANAGARI_BLOCK:
         return _ends_hindi_sentence(text, stop, start, end)
     if cased and after.islower():
         return False
@@ -87,10 +87,6 @@ def _ends_sentence(text: str, stop: regex.Match[str], start: int, end: int, case
     if shortened or mark.endswith(("..", "…")):
         return opens and after != "I"
     return True
-
-
-def _is_devanagari(character: str) -> bool:
-    return "\u0900" <= character <= "\u097f"
 
 
 def _ends_hindi_sentence(text: str, stop: regex.Match[str], start: int, end: int) -> bool:
@@ -128,6 +124,6 @@ def _opens_quotation(text: str, stop: regex.Match[str], start: int) -> bool:
     quote = text[stop.end() - 1]
     return (
         quote in "'\""
-        and _is_devanagari(text[stop.end()])
+        and text[stop.end()] in _DEVANAGARI_BLOCK
         and text.count(quote, start, stop.end()) % 2 == 1
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from regat_jax import config as configs
+from regat_jax.captioning.config import CaptionerConfig
 from regat_jax.config import Config
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
@@ -16,6 +17,7 @@ from regat_jax.model.weights import KIND, TrainedNetwork
 from regat_jax.presets import NEWS
 from regat_jax.render.terminal import format_summary
 from regat_jax.training import hosts
+from regat_jax.training.captioner_task import CaptionerTask
 from regat_jax.training.loop import train_and_evaluate
 from regat_jax.training.monitor import say
 from regat_jax.training.regat_task import RegatTask, check_inputs
@@ -66,6 +68,8 @@ def run_job(job: Job) -> dict[str, Any]:
 
 
 def _create_task(config: Any, job: Job, workdir: Workdir, start: TrainedNetwork | None) -> Task:
+    if isinstance(config, CaptionerConfig):
+        return CaptionerTask(config)
     prepared = locate(job.prepared) if job.prepared else workdir.path / "prepared"
     return RegatTask(config, prepared, start)
 
