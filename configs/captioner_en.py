@@ -10,5 +10,14 @@ from regat_jax.config import override
 
 
 def get_config() -> CaptionerConfig:
-    changes = {"name": "captioner-en", "data.folders": ["data/flickr8k-en"]}
+    changes = {
+        "name": "captioner-en",
+        "data.folders": ["data/flickr8k-en"],
+        "train.epochs": 12,
+        "model.dropout": 0.25,
+        "train.batch_size": 96,
+        "train.weight_decay": 0.2,
+        "search.beam": 5,
+        "search.length_penalty": 0.3,
+    }
     return override(CaptionerConfig(), changes)

@@ -10,5 +10,14 @@ from regat_jax.config import override
 
 
 def get_config() -> CaptionerConfig:
-    changes = {"name": "captioner-hi", "data.folders": ["data/flickr8k-hi"]}
+    changes = {
+        "name": "captioner-hi",
+        "data.folders": ["data/flickr8k-hi"],
+        "train.epochs": 12,
+        "model.dropout": 0.35,
+        "model.picture_dropout": 0.6,
+        "train.batch_size": 48,
+        "train.weight_decay": 0.3,
+        "search.length_penalty": 1.0,
+    }
     return override(CaptionerConfig(), changes)

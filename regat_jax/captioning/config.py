@@ -7,6 +7,16 @@ import msgspec
 
 from regat_jax.config import Positive, Share, TrainConfig, Weight
 
+_TRAIN = TrainConfig(
+    epochs=20,
+    batch_size=64,
+    learning_rate=4e-3,
+    schedule="cosine",
+    weight_decay=0.1,
+    log_steps=200,
+    export_dtype="float16",
+)
+
 
 @dataclass(frozen=True)
 class CaptionData:
@@ -42,12 +52,4 @@ class CaptionerConfig:
     data: CaptionData = CaptionData()
     model: DecoderConfig = DecoderConfig()
     search: SearchConfig = SearchConfig()
-    train: TrainConfig = TrainConfig(
-        epochs=20,
-        batch_size=64,
-        learning_rate=4e-3,
-        schedule="cosine",
-        weight_decay=0.1,
-        log_steps=200,
-        export_dtype="float16",
-    )
+    train: TrainConfig = _TRAIN

@@ -35,7 +35,7 @@ class Decoder(nn.Module):
         self.picture_dropout = Dropout(self.config.picture_dropout)
 
     def see(self, features: Float[Array, "pictures dim"]) -> Float[Array, "pictures both"]:
-        """`features` are standardized. The result has a half for the input and one for the output."""
+        """Of standardized features: one half joins the input, and the other the output."""
         hidden = nn.gelu(self.picture(self.picture_dropout(features)) / 4)
         return self.picture_uses(hidden)
 

@@ -45,6 +45,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _field(name: str) -> bytes:
-    """The path as given, but escaped if it holds a tab, a line break or a terminal's control code."""
+    """The path as given, but escaped if it holds a tab, a line break or a control code."""
     unsafe = any(unicodedata.category(character) in ("Cc", "Zl", "Zp") for character in name)
     return os.fsencode(ascii(name) if unsafe else name)

@@ -79,12 +79,12 @@ def _classes() -> dict[str, str]:
     groups = (
         ("r", roots),  # a bare root: a verb before an auxiliary, and otherwise mostly a noun
         ("v", _forms(roots)),
-        ("n", fold(_OTHER_WORDS).split()),
         (
             "l",
             [*_forms(fold(_LIGHT_ROOTS).split()), *_IRREGULAR.split(), "जा", "दे", "ले", "पा", "आ"],
         ),
         ("v", "कर किया किए करके हुआ हुई हुए चाहिए".split()),
+        ("n", fold(_OTHER_WORDS).split()),
         ("a", _FINITE_AUXILIARIES.split()),
         ("c", COPULAS),
         ("k", ["की"]),  # "of", or "did"

@@ -41,6 +41,7 @@ _STABLE = r"[ -_a-~\u0900-\u093b\u093d-\u0950\u0960-\u0965₹£€]*+"
 _ALREADY_NORMAL = re.compile(rf"{_STABLE}(?:(?<=[क-धप-यलवशषसह])\u093c{_STABLE})*+")
 
 _REMEMBERED_TOKENS = 1 << 16
+_LONGEST_REMEMBERED = 40
 _Fact = TypeVar("_Fact")
 
 
@@ -51,7 +52,9 @@ class _Memo(dict[str, _Fact]):
     def __missing__(self, token: str) -> _Fact:
         if len(self) >= _REMEMBERED_TOKENS:
             self.clear()
-        self[token] = fact = self._function(token)
+        fact = self._function(token)
+        if len(token) <= _LONGEST_REMEMBERED:
+            self[token] = fact
         return fact
 
 
