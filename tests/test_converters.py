@@ -4,14 +4,27 @@ import gzip
 import hashlib
 import json
 import os
+import subprocess
+import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from data_prep import cnndm, conversion, e_dailymail, flickr8k, msmo, nytimes
+from data_prep import cnndm, conversion, e_dailymail, extract_features, flickr8k, msmo, nytimes
+from regat_jax import Summarizer, cli
 from regat_jax.errors import RegatError
+from regat_jax.features import write_features
 from regat_jax.readers import corpus
 
+ROOT = Path(__file__).parents[1]
+TINY = [
+    "--config.train.epochs=1",
+    "--config.model.conv_widths=2",
+    *(f"--config.model.{count}=1" for count in ("layers", "lstm_layers", "heads")),
+    *(f"--config.model.{size}_dim=8" for size in ("word", "lstm", "hidden", "edge", "ffn")),
+]
 BODY = ["The harbour bridge opened on Monday. Crowds walked across it.", "Tolls begin in May."]
 HIGHLIGHTS = ["Harbour bridge opens", "Tolls begin in May"]
 CAPTION = "Crowds on the harbour bridge"
@@ -161,7 +174,7 @@ def test_nytimes_keeps_what_the_paper_keeps_and_prints_table_1(tmp_path, convert
         nyt_record("a", abstract=None),
         nyt_record("b", parsed_section=nyt_record("")["parsed_section"][2:]),
         nyt_record("c", split=None),
-        nyt_record("d", parsed_section="text"),
+        nyt_record("d", parsed_section=[{"type": "Paragraph", "text": "Never lost in silence."}]),
     ]
     write(file, *map(json.dumps, records), '{"cut')
     out, test = convert(nytimes, file)
@@ -282,3 +295,41 @@ def test_flickr8k_gives_an_article_for_each_photo(tmp_path, convert):
     ]
     assert [article["sentences"] for article in read(tmp_path / "out", "human")] == [["कुत्ता"]]
     assert "2 with no caption" in out
+
+
+def prepare(converter, data):
+    """Raw files to articles and features, with the word vectors that the paper's configs name."""
+    converter.main([str(RAW[converter](Path("raw", data))), data])
+    if paths := list(extract_features.picture_paths(Path(data))):
+        write_features(Path(data), "toy", {path: np.arange(4) for path in paths})
+    write(Path("data/glove.42B.300d.txt"), *(word + " 0.5" * 8 for word in ("bridge", "tolls")))
+
+
+def test_nytimes_from_raw_files_to_a_trained_model(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    command = [f"--config={ROOT}/configs/nyt.py", *TINY]
+    assert cli.main(["train", *command]) == 1
+    assert "data_prep.nytimes" in capsys.readouterr().err
+
+    prepare(nytimes, "data/nyt")
+    subprocess.run([sys.executable, "-m", "regat_jax.main", *command], check=True)
+    article = next(corpus.read_records(Path("data/nyt/test.jsonl.gz"))).article()
+    summary = Summarizer.load("runs/nyt/model").summarize(article)
+    assert (len(summary.sentences), len(summary.images)) == (2, 2)
+    assert all(sentence.image is not None for sentence in summary.sentences)
+
+
+def test_the_other_corpora_from_raw_files_to_a_trained_model(tmp_path, monkeypatch):
+    """One run for the three, since compiling is nearly all of its time."""
+    monkeypatch.chdir(tmp_path)
+    folders = {"e_dailymail": e_dailymail, "msmo": msmo, "cnndm": cnndm}
+    for folder, converter in folders.items():
+        prepare(converter, folder)
+    data = [f"--data={folder}" for folder in folders]
+    assert cli.main(["train", f"--config={ROOT}/configs/dailymail.py", *data, *TINY]) == 0
+
+    metrics = json.loads(Path("runs/dailymail/metrics.json").read_text())
+    assert metrics["data"]["train articles"] == 3 * SIZES["train"]
+    # All three sentences are chosen: 14 words, which hold the highlights' 7.
+    scores = [value for name, value in metrics["test"].items() if name.endswith("/rouge1")]
+    assert scores == pytest.approx([200 * 7 / 21] * 3)
