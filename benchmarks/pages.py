@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import regex
-import trafilatura
 
+from regat_jax.readers.body import trafilatura  # imported there without its start-up warning
 from regat_jax.readers.page import read_page
 
 Extractor = Callable[[bytes], tuple[str, list[str]]]

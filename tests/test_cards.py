@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import lxml.html
@@ -109,6 +110,18 @@ def test_terminal_text():
         "[picture 0: https://pictures.example/a]",
         "",
     ]
+
+
+def test_explanations_and_generated_captions_are_shown():
+    terms = {"title": 0.1, "nouns": 0.0, "length": 0.3}
+    sentence = ChosenSentence(0, "One.", 0, 4, 0.4, explanation=terms)
+    image = ChosenImage(0, None, None, "A boat", None, 1.0, generated=True)
+    summary = Summary(0, None, "en", "ranker", [sentence], [image])
+    why = "score 0.40: length 75%, title 25%"
+    assert format_summary(summary) == f"One.\n    {why}\n[picture 0] A boat (generated caption)\n"
+    (analysis,) = Summarizer.load("lead").analyse_many([Article(text="One.", images=[Image()])])
+    html = "".join(render_cards([replace(analysis, summary=summary)]))
+    assert why in html and "Generated caption" in html
 
 
 def test_a_json_result_is_one_valid_line():

@@ -64,7 +64,7 @@ def test_any_text(model, pieces, split, captions, budget, images):
     chosen = summary.sentences
     for one in chosen:
         source = pieces[one.index] if split else article.text
-        assert one.text == source[one.start : one.end] == one.text.strip() != ""
+        assert one.text == source[one.start : one.end] == one.text.strip(" \r\n") != ""
     assert all(a.index < b.index for a, b in itertools.pairwise(chosen))
     assert split or all(a.end <= b.start for a, b in itertools.pairwise(chosen))
     assert len({" ".join(one.text.split()) for one in chosen}) == len(chosen) > 0

@@ -56,7 +56,9 @@ def test_json_however_it_is_saved(read, name):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("text", ["A title\r\n\r\nThe café.", "[Updated] News.", "{x} is a set."])
+@pytest.mark.parametrize(
+    "text", ["A title\r\n\r\nThe café.", "[Updated] News.", "{x} is a set.", "A\0."]
+)
 def test_text_passes_through_unchanged(read, text, encoding):
     for name in ("a.txt", "-", "notes.md"):
         assert read(name, text.encode(encoding)) == [Article(id=0, text=text)]

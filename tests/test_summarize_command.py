@@ -1,5 +1,6 @@
 import json
 import os
+import select
 import subprocess
 import sys
 from pathlib import Path
@@ -60,6 +61,15 @@ def test_a_closed_pipe_ends_quietly_and_output_is_utf8_in_any_locale(tmp_path):
         assert run.stdout.readline().decode() == "बाँध आज खुला।\n"
         run.stdout.close()
         assert run.stderr.read() == b""
+
+
+def test_a_program_can_send_one_article_and_wait_for_its_summary():
+    command = [*REGAT, "summarize", "-", "--model=lead", "--format=json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as run:
+        for position in range(3):
+            run.stdin.write(b'{"text":"Hi."}\n')
+            assert select.select([run.stdout], [], [], 60)[0]
+            assert json.loads(run.stdout.readline())["id"] == position
 
 
 def test_a_page_prints_no_warning_of_a_library():

@@ -1,8 +1,10 @@
 """What the commands that read articles share: their inputs, and how they report a bad one."""
 
 import argparse
+import select
 import sys
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TypeVar
 
 from regat_jax.article import Failure
@@ -35,6 +37,23 @@ def _shard(text: str) -> tuple[int, int]:
     if not (index.isdecimal() and count.isdecimal() and int(index) < int(count) < 2**31):
         raise argparse.ArgumentTypeError(f"{text!r} is not I/N with I from 0 to N-1, such as 0/4")
     return int(index), int(count)
+
+
+def bursts(items: Iterator[_Result], files: list[str]) -> Iterator[Iterator[_Result]]:
+    """Cuts a stream where standard input pauses, so that no result waits for a batch to fill."""
+
+    def until_pause() -> Iterator[_Result]:
+        while not ("-" in files and _stdin_is_quiet()) and (item := next(items, None)):
+            yield item
+
+    return (chain([first], until_pause()) for first in items)
+
+
+def _stdin_is_quiet() -> bool:
+    try:
+        return not select.select([sys.stdin], [], [], 0.002)[0]
+    except OSError:  # Windows selects only on sockets
+        return False
 
 
 class Batch:

@@ -3,8 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from regat_jax.article import Summary
-from regat_jax.cli.batch import Batch, add_input_arguments
+from regat_jax.article import Failure
+from regat_jax.cli.batch import Batch, add_input_arguments, bursts
 from regat_jax.cli.length import add_length_arguments
 from regat_jax.readers import read_articles
 from regat_jax.render.lines import json_line
@@ -60,13 +60,16 @@ def run(args: argparse.Namespace) -> int:
     options = {key: getattr(args, key) for key in ("sentences", "words", "ratio", "images", "lang")}
     articles = read_articles(args.files, encoding=args.encoding, shard=args.shard)
     batch = Batch()
+    analyses = batch.watch(
+        result
+        for burst in bursts(articles, args.files)
+        for result in summarizer.analyse_many(burst, **options)
+    )
     if args.format == "html":
         from regat_jax.render.card import render_cards
 
-        cards = render_cards(batch.watch(summarizer.analyse_many(articles, **options)))
-        return batch.write(piece.encode() for piece in cards)
-    results = batch.watch(summarizer.summarize_many(articles, **options))
+        return batch.write(piece.encode() for piece in render_cards(analyses))
     if args.format == "json":
-        return batch.write(map(json_line, results))
-    texts = (format_summary(result) for result in results if isinstance(result, Summary))
+        return batch.write(json_line(a if isinstance(a, Failure) else a.summary) for a in analyses)
+    texts = (format_summary(a.summary) for a in analyses if not isinstance(a, Failure))
     return batch.write((("\n" if n else "") + text).encode() for n, text in enumerate(texts))

@@ -17,13 +17,14 @@ with warnings.catch_warnings():
     from trafilatura.settings import Document
     from trafilatura.xml import xmltotxt
 
-__all__ = ["Story", "extract_title", "find_paragraphs"]
+__all__ = ["Story", "extract_title", "find_paragraphs", "trafilatura"]
 
 _BESIDE_THE_STORY = re.compile(
     r"related|recommend|recirc|promo|teaser|newsletter|sponsor|advert|outbrain|taboola|sidebar"
     r"|avatar|author|byline|logo|comments?\b|trending|popular|read-?(more|next|also)|also-?read"
     r"|(fact|info)-?box|video|(?<![a-z])(ads?|icon|emoji)(?![a-z])"
 )
+_SIGN_UP_CHARACTERS = 300  # more text than this around an e-mail field is the story's own
 _SENTENCE_END = re.compile(r"[.!?।॥|。！？؟۔…][\"'”’»)\]]*$")
 _LABELLED_LINK = re.compile(r"[^:：]{3,30}[:：]")  # "Read more: ...", in any language
 
@@ -60,7 +61,7 @@ class Story:
     def is_box(self, element: Element) -> bool:
         return (
             element.tag in ("nav", "footer")
-            or element in self._sign_ups
+            or (element in self._sign_ups and self._weights[element] < _SIGN_UP_CHARACTERS)
             or _BESIDE_THE_STORY.search(layout.names(element)) is not None
         )
 

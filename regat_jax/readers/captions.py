@@ -227,5 +227,5 @@ def _could_be_caption(block: Block) -> bool:
         and block.linked < 0.7
         and block.element.tag not in (*layout.HEADING_TAGS[:4], "li")
         and block.element.find(".//time") is None
-        and not _BYLINE_OR_TIME.search(block.text)
+        and not (len(block.text) < 80 and _BYLINE_OR_TIME.search(block.text))
     )

@@ -135,7 +135,7 @@ def _find_in_stream(
     head = b""
     for chunk in streams.up_to(chunks, name):
         head += chunk
-        if len(head.strip()) > 16 or len(head) > 1 << 16:
+        if len(head.strip()) > 16 or head.endswith(b"}\n") or len(head) > 1 << 16:
             break
     chunks = chain([head], chunks)
     kind = kind_of(file) or _guess_kind(head, encoding)
@@ -177,7 +177,8 @@ def _json_records(lines: Iterator[str], file: Path) -> Iterator[corpus.Record]:
     first = next((line.strip() for line in head if line.strip()), "")
     is_array = _JSON_START.match(first) and first.startswith("[")
     # A batch that starts with a broken line soon has a whole one.
-    is_document = is_array or (first.startswith("{") and not is_object and not first.endswith("}"))
+    is_open = _suffix(file) == ".json" or (first.startswith("{") and not first.endswith("}"))
+    is_document = is_array or (is_open and not is_object)
     lines = chain(head, lines)
     if not is_document:
         return corpus.line_records(lines, file)

@@ -38,10 +38,10 @@ def decode_chunks(chunks: Iterable[bytes], name: str, encoding: str | None) -> I
 
 
 def check_decoded(text: str, name: str, first_line: int = 1) -> None:
-    """Refuses text that held bad bytes, or the NULs of binary files and unmarked UTF-16."""
+    """Refuses text that held bad bytes, or the many NULs of binary files and unmarked UTF-16."""
     try:
         text.encode()
-        bad = text.find("\0")
+        bad = text.find("\0") if text.count("\0") > 1 + len(text) / 100 else -1
     except UnicodeEncodeError as error:
         bad = error.start
     if bad >= 0:

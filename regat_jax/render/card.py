@@ -16,7 +16,7 @@ import numpy as np
 from regat_jax.article import Article, ChosenImage, Failure
 from regat_jax.readers.sources import web_address
 from regat_jax.render.story import Panel, arrange
-from regat_jax.render.terminal import one_line
+from regat_jax.render.terminal import explain, one_line
 from regat_jax.summarizer import Analysis
 from regat_jax.vision import PictureError, open_picture
 
@@ -30,6 +30,7 @@ _HINDI_LABELS = {
     "Lower score": "कम अंक",
     "higher": "अधिक अंक",
     "Picture": "चित्र",
+    "Generated caption": "मशीन का लिखा कैप्शन",
     "{} of {} sentences": "{1} में से {0} वाक्य",
 }
 
@@ -40,7 +41,7 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters["clean"] = one_line
+TEMPLATES.filters.update(clean=one_line, explain=explain)
 
 
 @dataclass(frozen=True)
