@@ -20,6 +20,7 @@ from typing import Any
 import jax
 import numpy as np
 
+from regat_jax.allocator import keep_freed_memory
 from regat_jax.cli import exit_status
 from regat_jax.config import Config, override
 from regat_jax.errors import import_extra
@@ -56,7 +57,7 @@ def jax_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
     weights = jax.device_put(params | task.constants)
     state, constants = on_devices((create_state(params, config.train), task.constants))
     train_step = create_train_step(task, config.train)
-    inputs = [jax.pmap(lambda x: x)(given) for given in step_inputs(task, plan, 0, 1, 0)]
+    inputs = [jax.pmap(lambda x: x)(given) for given in step_inputs(task, plan, 0, config.train, 0)]
     batches = [jax.device_put(task.batch(rows)) for rows in plan]
     forward = partial(predict, config.model, task.shape.longest, weights)
 
@@ -118,7 +119,7 @@ def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
     changes = {"train.batch_size": args.batch_size, "model.compute_dtype": args.dtype}
     task = sample_task(args.data, max(1000, 2 * args.batch_size * args.batches), changes, scratch)
     whole_plan = task.plan(0)
-    plan = whole_plan[: args.batches]
+    plan = whole_plan[max(len(whole_plan) - args.batches, 0) // 2 :][: args.batches]
     articles = sum(map(len, plan))
     systems = {"jax": jax_runs(task, plan), "pyg": torch_runs(task, plan)}
 
@@ -151,6 +152,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
+    keep_freed_memory()  # as `regat train` does; PyTorch gets the same
     with tempfile.TemporaryDirectory() as scratch:
         result = measure(args, Path(scratch))
     print(json.dumps(result) if args.json else "\n".join(f"{k}: {v}" for k, v in result.items()))

@@ -8,6 +8,8 @@ import msgspec
 
 from regat_jax.errors import RegatError
 
+MAX_TRAINING_TOKENS = 128  # of one sentence or caption
+
 Count = Annotated[int, msgspec.Meta(ge=0)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
@@ -27,7 +29,7 @@ class DataConfig:
     vectors: str = ""
     # Training reads this much of an article. Inference reads all of it.
     max_sentences: Positive = 50
-    max_tokens: Positive = 100
+    max_tokens: Annotated[int, msgspec.Meta(ge=1, le=MAX_TRAINING_TOKENS)] = 100
     max_images: Positive = 20
     oracle_sentences: Positive = 3
     oracle_images: Positive = 3
@@ -80,7 +82,7 @@ class LossConfig:
 
 @dataclass(frozen=True)
 class TrainConfig:
-    seed: Count = 0
+    seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
     epochs: Positive = 10
     batch_size: Positive = 16  # for each device; articles are packed, so this is their mean
     learning_rate: Weight = 1e-3

@@ -7,10 +7,10 @@ from typing import Any
 
 import jax
 import numpy as np
-import platformdirs
 from jaxtyping import Float
 
 from regat_jax.article import Article
+from regat_jax.compilation import cache_compiled_programs
 from regat_jax.config import ModelConfig
 from regat_jax.export import ExportedModel
 from regat_jax.graph.batching import batch_graphs
@@ -29,8 +29,9 @@ _WARM_SHAPES = 3
 
 
 def _single_shape(rung: int) -> BatchShape:
-    """Room for one article: 2,048 tokens, and four times as many on each further rung."""
-    room = Size(1, *(rows * 4**rung for rows in (2_048, 896, 128, 32, 1_280, 768)))
+    """Room for one article of 2,048, 8,192 or 32,768 tokens, and twice as many on each rung after."""
+    scale = 2 ** (rung + min(rung, 2))
+    room = Size(1, *(rows * scale for rows in (2_048, 896, 128, 32, 1_280, 768)))
     return BatchShape(room, room.sentences)
 
 
@@ -61,11 +62,7 @@ class NetworkScorer:
 
     @classmethod
     def from_export(cls, exported: ExportedModel) -> "NetworkScorer":
-        """Also keeps compiled programs between runs, unless JAX has been told where to."""
-        if jax.config.jax_compilation_cache_dir is None:  # type: ignore[attr-defined]
-            cache = platformdirs.user_cache_path("regat_jax") / "compiled"
-            jax.config.update("jax_compilation_cache_dir", str(cache))
-            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+        cache_compiled_programs()
         return cls(TrainedNetwork.from_export(exported))
 
     def score(self, documents: Sequence[Document]) -> Iterator[Scores]:

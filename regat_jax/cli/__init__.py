@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
+from regat_jax.allocator import keep_freed_memory
 from regat_jax.errors import RegatError
 
 _COMMANDS = ("summarize", "extract", "evaluate", "train", "fit", "caption", "serve")
@@ -24,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     args = parser.parse_args(_with_settings(sys.argv[1:] if argv is None else argv))
+    keep_freed_memory()
     return exit_status(lambda: args.run(args))
 
 

@@ -28,7 +28,7 @@ def batch_graphs(graphs: Sequence[Graph], room: Size) -> Graph:
     forms = np.zeros(COMMON_FORMS + room.rare_forms, np.int32)
     forms[: len(distinct)] = distinct
 
-    for name, table in padded.items():
+    for table in padded.values():
         for column, values in table.nodes._asdict().items():
             if column in _TARGETS:
                 values += np.repeat(starts[_TARGETS[column]], table.n_node)

@@ -1,8 +1,8 @@
 """An article to its graph (section 4.1.1 of the paper), for training and inference alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from itertools import chain, count
 
 import numpy as np
@@ -24,7 +24,7 @@ from regat_jax.graph.types import (
 from regat_jax.graph.vocabulary import Vocabulary
 from regat_jax.text.document import Document
 from regat_jax.text.languages import Language
-from regat_jax.text.words import is_word
+from regat_jax.text.words import is_word, remembered
 
 _WORD, _CONTENT, _CAPITAL, _NUMBER, _QUOTE = 1, 2, 4, 8, 16
 Pixels = Sequence[Float[np.ndarray, " pixel_features"] | None]
@@ -117,12 +117,15 @@ def _int32(values: Sequence[int] | np.ndarray) -> Int[np.ndarray, " rows"]:
     return np.asarray(values, np.int32)
 
 
-@lru_cache(maxsize=1 << 16)
-def _flags(language: Language, token: str) -> int:
-    if not is_word(token):
-        return _QUOTE if token == '"' else 0
-    content = token.lower() not in language.stop_words
-    return _WORD + _CONTENT * content + _CAPITAL * token[0].isupper() + _NUMBER * token[0].isdigit()
+@cache
+def _flags_in(language: Language) -> Callable[[str], int]:
+    def flags(token: str) -> int:
+        if not is_word(token):
+            return _QUOTE if token == '"' else 0
+        content = _CONTENT * (token.lower() not in language.stop_words)
+        return _WORD + content + _CAPITAL * token[0].isupper() + _NUMBER * token[0].isdigit()
+
+    return remembered(flags)
 
 
 def _lay_out(
@@ -130,7 +133,7 @@ def _lay_out(
 ) -> Layout:
     """The paper has a node for each content word. To predict words, each stem needs one."""
     language = document.language
-    flags = np.fromiter(map(_flags, [language] * len(tokens), tokens), np.uint8, len(tokens))
+    flags = np.frombuffer(bytes(map(_flags_in(language), tokens)), np.uint8)
     is_content = flags & _CONTENT > 0
     keys = map(language.stem if settings.predicts_words else str.lower, tokens)
     first_of_key: dict[str, int] = {}

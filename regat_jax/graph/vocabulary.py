@@ -1,10 +1,11 @@
 """Lowercase word forms, commonest first, and what the corpus says of each."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from jaxtyping import Float
+
+from regat_jax.text.words import remembered
 
 UNKNOWN = "<unk>"  # row 0, which no token spells
 FOLDS = 5
@@ -24,7 +25,7 @@ class Vocabulary:
         self.forms = list(forms)
         self.statistics = statistics
         rows = {form: row for row, form in enumerate(forms)}
-        self.row = lru_cache(maxsize=1 << 16)(lambda token: rows.get(token.lower(), 0))
+        self.row = remembered(lambda token: rows.get(token.lower(), 0))
 
     def __len__(self) -> int:
         return len(self.forms)

@@ -57,9 +57,10 @@ class AttentionPass(nn.Module):
                 for kind, states in enumerate(senders_by_type)
             ]
         )
-        messages = values[sender_of_edge].reshape(*weights.shape, -1) * weights[:, :, None]
-        heads = jraph.segment_sum(messages.reshape(-1, width), receiver_of_edge, len(receivers))
-        return self.feed_forward(receivers + self.join_heads(elu(heads), len(scores)))
+        values = values.reshape(len(values), weights.shape[1], -1)
+        messages = values.at[sender_of_edge].get(mode="promise_in_bounds") * weights[:, :, None]
+        heads = jraph.segment_sum(messages, receiver_of_edge, len(receivers)).reshape(-1, width)
+        return self.feed_forward(receivers + self.join_heads(nn.elu(heads), len(scores)))
 
     def relation_scores(
         self, relations: Float[Array, "relations edge"]
@@ -92,7 +93,7 @@ class AttentionPass(nn.Module):
         kernel = self.param("join_kernel", init, (kinds, count, size, size))
         bias = self.param("join_bias", nn.initializers.zeros, (1, hidden))
         blocks = kernel[:, :, :, None, :] * jnp.eye(count)[None, :, None, :, None]
-        return elu(heads @ blocks.reshape(kinds * hidden, hidden) + bias)
+        return nn.elu(heads @ blocks.reshape(kinds * hidden, hidden) + bias)
 
     def feed_forward(
         self, states: Float[Array, "receivers hidden"]
@@ -101,6 +102,3 @@ class AttentionPass(nn.Module):
         inner = nn.relu(nn.Dense(self.config.ffn_dim, name="ffn_1")(states))
         update = nn.Dense(self.config.hidden_dim, name="ffn_2")(inner)
         return nn.LayerNorm(name="norm")(states + Dropout(self.config.dropout)(update))
-
-
-elu = nn.elu

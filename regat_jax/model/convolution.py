@@ -5,7 +5,8 @@ maximum over the windows that lie inside the passage. Two things make it quick:
 
 - A convolution is linear, so each distinct word meets each filter tap once, and a window is a
   sum of looked-up rows. Positions get a table of their own.
-- Only one window of each channel has a gradient. It is found without one, and read again alone.
+- Only one window of each channel has a gradient. It is noted on the way forward, and only its
+  rows are touched on the way back.
 """
 
 from functools import partial
@@ -17,10 +18,11 @@ import numpy as np
 from jax import Array
 from jaxtyping import Float, Int
 
+from regat_jax.config import MAX_TRAINING_TOKENS
 from regat_jax.graph.types import Tokens
 
-POSITIONS = 128  # after which a passage's positions start again
-_BLOCK = 8
+POSITIONS = MAX_TRAINING_TOKENS  # a power of two, after which positions start again
+_IN_BOUNDS = "promise_in_bounds"
 
 
 def sinusoids(positions: Int[Array, " rows"] | np.ndarray, dim: int) -> Float[Array, "rows dim"]:
@@ -36,10 +38,9 @@ class NgramEncoder(nn.Module):
 
     @nn.compact
     def __call__(
-        self, vectors: Float[Array, "forms dim"], tokens: Tokens, lengths: Int[Array, " passages"]
+        self, vectors: Float[Array, "forms dim"], tokens: Tokens, passages: int
     ) -> Float[Array, "passages features"]:
         dim = vectors.shape[1]
-        blocks = _blocks(tokens, lengths)
         positions = sinusoids(np.arange(POSITIONS), dim)
         features = []
         for width in self.widths:
@@ -51,66 +52,67 @@ class NgramEncoder(nn.Module):
             by_form = (vectors @ kernel).reshape(-1, width, self.channels)
             by_tap = (positions @ kernel).reshape(-1, width, self.channels)
             by_start = sum(jnp.roll(by_tap[:, tap], -tap, 0) for tap in range(width)) + bias[None]
-            features.append(_best_window(len(lengths), by_form, by_start, tokens, blocks))
+            features.append(_best_window(passages, by_form, by_start, tokens))
         return jnp.concatenate(features, axis=1)
 
 
-def _blocks(tokens, lengths):
-    passages = len(lengths)
-    count = len(tokens.form) // _BLOCK + passages
-    starts_block = (tokens.position % _BLOCK == 0) & (tokens.remaining > 0)
-    (first,) = jnp.nonzero(starts_block, size=count, fill_value=len(tokens.form) - 1)
-    return first
+ByForm = Float[Array, "forms width channels"]
+ByStart = Float[Array, "positions channels"]
+Best = Float[Array, "passages channels"]
+_Saved = tuple[Int[Array, "passages channels"], Tokens, ByForm, ByStart]
 
 
-def _take(table, rows):
-    return table.at[rows].get(mode="promise_in_bounds")
-
-
-def _windows(by_form, by_start, tokens, blocks):
-    width = by_form.shape[1]
-    offsets = np.arange(_BLOCK)[None]
-    token = jnp.minimum(blocks[:, None] + offsets, len(tokens.form) - 1)
-    flat = by_form.reshape(-1, by_form.shape[2])
-    total = _take(by_start, tokens.position[token] % POSITIONS)
+def _windows(by_form: ByForm, by_start: ByStart, tokens: Tokens) -> Float[Array, "tokens channels"]:
+    """The window that starts at each token, after ReLU, or zero if it leaves the passage."""
+    _, width, channels = by_form.shape
+    taps, forms = by_form.reshape(-1, channels), jnp.pad(tokens.form, (0, width))
+    total = by_start.at[tokens.position % POSITIONS].get(mode=_IN_BOUNDS)
     for tap in range(width):
-        form = tokens.form[jnp.minimum(token + tap, len(tokens.form) - 1)]
-        total += _take(flat, form * width + tap)
-    inside = tokens.remaining[blocks][:, None] - offsets >= width
-    return jnp.where(inside[:, :, None], jnp.maximum(total, 0), 0)
+        total += taps.at[forms[tap : tap + len(total)] * width + tap].get(mode=_IN_BOUNDS)
+    return jnp.where(tokens.remaining[:, None] >= width, jnp.maximum(total, 0), 0)
+
+
+def _passage_max(rows: Array, tokens: Tokens, passages: int) -> Array:
+    zeros = jnp.zeros((passages, *rows.shape[1:]), rows.dtype)
+    return zeros.at[tokens.passage].max(rows, mode=_IN_BOUNDS)
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(0,))
-def _best_window(passages, by_form, by_start, tokens, blocks):
-    best = _windows(by_form, by_start, tokens, blocks).max(1)
-    return jnp.zeros((passages, best.shape[1])).at[tokens.passage[blocks]].max(best)
+def _best_window(passages: int, by_form: ByForm, by_start: ByStart, tokens: Tokens) -> Best:
+    return _passage_max(_windows(by_form, by_start, tokens), tokens, passages)
 
 
-def _best_window_forward(passages, by_form, by_start, tokens, blocks):
-    windows = _windows(by_form, by_start, tokens, blocks)
-    bits = jax.lax.bitcast_convert_type(windows, jnp.int32)
-    tagged = ((bits & -_BLOCK) | np.arange(_BLOCK, dtype=np.int32)[None, :, None]).max(1)
-    passage = tokens.passage[blocks]
-    zeros = jnp.zeros((passages, tagged.shape[1]), jnp.int32)
-    best = zeros.at[passage].max(tagged)
-    token = jnp.where(tagged == _take(best, passage), blocks[:, None] + tagged % _BLOCK, 0)
-    winner = zeros.at[passage].max(token)
-    value = jax.lax.bitcast_convert_type(best & -_BLOCK, jnp.float32)
-    return value, (winner, value > 0, tokens, by_form, by_start)
+def _best_window_forward(
+    passages: int, by_form: ByForm, by_start: ByStart, tokens: Tokens
+) -> tuple[Best, _Saved]:
+    """One maximum finds both the value and its place, in a passage of up to `POSITIONS` tokens.
+
+    Floats that are not negative sort as their bits do, so the place can ride in the lowest seven
+    bits. That rounds a value by at most 2 parts in 100,000, and only in training.
+    """
+    bits = jax.lax.bitcast_convert_type(_windows(by_form, by_start, tokens), jnp.int32)
+    tagged = (bits & -POSITIONS) | (tokens.position % POSITIONS)[:, None]
+    best = _passage_max(tagged, tokens, passages)
+    value = jax.lax.bitcast_convert_type(best & -POSITIONS, jnp.float32)
+    return value, (best, tokens, by_form, by_start)
 
 
-def _best_window_backward(passages, saved, gradient):
-    winner, active, tokens, by_form, by_start = saved
-    forms, width, channels = by_form.shape
-    gradient = jnp.where(active, gradient, 0)
-    channel = np.arange(channels)[None]
-    taps = np.arange(width)[None, :, None]
-    form = tokens.form.at[winner[:, None] + taps].get(mode="clip")
-    cells = (form * width + taps) * channels + channel[None]
-    to_form = jnp.zeros(by_form.size).at[cells].add(gradient[:, None], mode="promise_in_bounds")
-    cells = _take(tokens.position, winner) % POSITIONS * channels + channel
-    to_start = jnp.zeros(by_start.size).at[cells].add(gradient, mode="promise_in_bounds")
-    return to_form.reshape(by_form.shape), to_start.reshape(by_start.shape), None, None
+def _best_window_backward(
+    passages: int, saved: _Saved, gradient: Best
+) -> tuple[ByForm, ByStart, None]:
+    best, tokens, by_form, by_start = saved
+    _, width, channels = by_form.shape
+    gradient = jnp.where(best >= POSITIONS, gradient, 0)  # ReLU
+    place = best % POSITIONS
+    first_token = _passage_max(jnp.arange(len(tokens.form)) - tokens.position, tokens, passages)
+    tap, channel = np.arange(width)[None, :, None], np.arange(channels)[None]
+    form = tokens.form.at[(first_token[:, None] + place)[:, None] + tap].get(mode="clip")
+    cells = (form * width + tap) * channels + channel[None]
+    to_form = jnp.zeros(by_form.size).at[cells].add(gradient[:, None], mode=_IN_BOUNDS)
+    to_start = (
+        jnp.zeros(by_start.size).at[place * channels + channel].add(gradient, mode=_IN_BOUNDS)
+    )
+    return to_form.reshape(by_form.shape), to_start.reshape(by_start.shape), None
 
 
 _best_window.defvjp(_best_window_forward, _best_window_backward)

@@ -1,5 +1,7 @@
 """A bidirectional LSTM over each article's sentences, with each caption a sequence of its own."""
 
+from typing import Any
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -16,6 +18,36 @@ def lstm_cell(
     write, keep, content, show = jnp.split(gates, 4, axis=-1)
     memory = nn.sigmoid(keep) * memory + nn.sigmoid(write) * jnp.tanh(content)
     return nn.sigmoid(show) * jnp.tanh(memory), memory
+
+
+Gates = Float[Array, "steps directions articles gates"]
+Outputs = Float[Array, "steps directions articles dim"]
+Recurrent = Float[Array, "directions dim gates"]
+
+
+def _scan(inputs: Gates, recurrent: Recurrent) -> Outputs:
+    def advance(state: tuple[Array, Array], gates: Array) -> tuple[tuple[Array, Array], Array]:
+        output, memory = lstm_cell(gates + state[0] @ recurrent, state[1])
+        return (output, memory), output
+
+    zeros = jnp.zeros((*inputs.shape[1:3], recurrent.shape[1]))
+    return jax.lax.scan(advance, (zeros, zeros), inputs)[1]
+
+
+def _scan_forward(inputs: Gates, recurrent: Recurrent) -> tuple[Outputs, tuple[Any, Outputs]]:
+    outputs, to_inputs = jax.vjp(lambda inputs: _scan(inputs, recurrent), inputs)
+    return outputs, (to_inputs, outputs)
+
+
+def _scan_backward(saved: tuple[Any, Outputs], gradient: Outputs) -> tuple[Gates, Recurrent]:
+    """The recurrent weights' gradient as one product, where autodiff adds one up at each step."""
+    to_inputs, outputs = saved
+    (of_gates,) = to_inputs(gradient)
+    return of_gates, jnp.einsum("sdah,sdag->dhg", outputs[:-1], of_gates[1:])
+
+
+_run = jax.custom_vjp(_scan)
+_run.defvjp(_scan_forward, _scan_backward)
 
 
 class BiLSTM(nn.Module):
@@ -41,12 +73,7 @@ class BiLSTM(nn.Module):
         directions = jnp.arange(2)
         by_step = gates[jnp.clip(rows, 0, count - 1), directions[None, :, None]]
 
-        def advance(state, gates):
-            output, memory = lstm_cell(gates + state[0] @ recurrent, state[1])
-            return (output, memory), output
-
-        zeros = jnp.zeros((2, len(lengths), self.dim))
-        _, outputs = jax.lax.scan(advance, (zeros, zeros), by_step)
+        outputs = _run(by_step, recurrent)
         from_end = jnp.maximum(lengths[sentences.article] - 1 - sentences.position, 0)
         step = jnp.stack([sentences.position, from_end], axis=1)
         of_sentences = outputs[step, directions[None], sentences.article[:, None]]

@@ -105,14 +105,14 @@ class ReGAT(nn.Module):
     ) -> Float[Array, "passages hidden"]:
         """Section 4.1.2: each passage's own n-grams, joined with a BiLSTM's view of its place."""
         config, sentences = self.config, graph.sentences
-        lengths = jnp.concatenate([sentences.length, graph.images.length])
+        passages = len(sentences.length) + len(graph.images.length)
         parts = []
         if config.conv_widths:
             ngrams = NgramEncoder(config.conv_widths, config.conv_channels, name="ngrams")
-            parts.append(ngrams(vectors, graph.tokens, lengths))
+            parts.append(ngrams(vectors, graph.tokens, passages))
         if tokens is not None:
             shared = sentences.counts.shape[1]
-            parts.append(pool(tokens, graph.tokens.passage, len(lengths)))
+            parts.append(pool(tokens, graph.tokens.passage, passages))
             parts.append(jnp.concatenate([sentences.counts, graph.images.counts[:, :shared]]))
         local = in_context = jnp.concatenate(parts, axis=1)
         for layer in range(config.lstm_layers):

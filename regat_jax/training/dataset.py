@@ -2,17 +2,15 @@
 
 import contextlib
 import hashlib
-import io
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 import safetensors.numpy
-import tensorflow_datasets as tfds
 from etils import epath
 from tqdm import tqdm
 
@@ -26,6 +24,7 @@ from regat_jax.graph.vocabulary import Vocabulary
 from regat_jax.model.weights import TrainedNetwork
 from regat_jax.training.corpus import SPLITS, DataFolder, checksum
 from regat_jax.training.examples import ExampleBuilder, chunks, count_words
+from regat_jax.training.records import is_written, open_records, write_records
 from regat_jax.training.word_table import CorpusCounts, build_word_table
 from regat_jax.training.workdir import lock_in
 from regat_jax.training.workers import map_on_all_cores
@@ -33,23 +32,6 @@ from regat_jax.training.workers import map_on_all_cores
 # Raise this when the same articles and settings would give other graphs.
 FORMAT_VERSION = 1
 _NOT_IN_GRAPHS = ("folders", "converter", "valid_articles", "vectors", "teasers")
-
-
-class RegatGraphs(tfds.core.GeneratorBasedBuilder):
-    """One encoded graph an example, in the order of the articles."""
-
-    VERSION = tfds.core.Version(f"{FORMAT_VERSION}.0.0")
-    records: Callable[[], Iterator[bytes]]
-
-    def _info(self) -> tfds.core.DatasetInfo:
-        features = tfds.features.FeaturesDict({"graph": np.bytes_})
-        return tfds.core.DatasetInfo(builder=self, features=features, disable_shuffling=True)
-
-    def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
-        return {"train": self._generate_examples()}
-
-    def _generate_examples(self) -> Iterator[tuple[int, dict[str, bytes]]]:
-        return ((number, {"graph": record}) for number, record in enumerate(self.records()))
 
 
 class PreparedData:
@@ -72,7 +54,7 @@ class PreparedData:
         key = _fingerprint(FORMAT_VERSION, self.identity, graph_settings, word_settings, settings)
         self.folder = root / key
         with lock_in(root) or contextlib.nullcontext():
-            if not self._builder().is_prepared():
+            if not is_written(self.folder):
                 self._prepare(config, folders, stores, settings, start)
 
         arrays = safetensors.numpy.load((self.folder / "arrays.safetensors").read_bytes())
@@ -80,13 +62,10 @@ class PreparedData:
         self.sizes, self.vectors = arrays["sizes"], arrays["vectors"]
         self.vocabulary = Vocabulary(notes["forms"], arrays["statistics"])
         self.report: dict[str, Any] = notes["report"]
-        self._source = self._builder().as_data_source(split="train")
+        self._read = open_records(self.folder)
 
     def graphs(self, rows: Sequence[int]) -> list[Graph]:
-        return [decode_graph(example["graph"]) for example in self._source.__getitems__(rows)]
-
-    def _builder(self) -> RegatGraphs:
-        return RegatGraphs(data_dir=self.folder, file_format="array_record")
+        return list(map(decode_graph, self._read(rows)))
 
     def _prepare(
         self,
@@ -137,13 +116,7 @@ class PreparedData:
         if self.folder.exists():
             self.folder.rmtree()  # what a killed run left
         self.folder.mkdir(parents=True)
-        builder = self._builder()
-        builder.records = records
-        tfds.disable_progress_bar()
-        with contextlib.redirect_stdout(io.StringIO()):
-            builder.download_and_prepare(
-                download_config=tfds.download.DownloadConfig(try_download_gcs=False)
-            )
+        write_records(self.folder, records(), counts.records["train"])
         rate = counts.records["train"] / (time.perf_counter() - began)
         tqdm.write(
             f"Prepared {counts.records['train']:,} training articles at {rate:,.0f} a second."

@@ -9,6 +9,7 @@ from typing import Any
 
 from regat_jax import config as configs
 from regat_jax.captioning.config import CaptionerConfig
+from regat_jax.compilation import cache_compiled_programs
 from regat_jax.config import Config
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
@@ -46,6 +47,7 @@ def run_job(job: Job) -> dict[str, Any]:
     config = _resolve_config(job, start)
     if isinstance(config, Config):
         check_inputs(config, start)
+    cache_compiled_programs()
     workdir = Workdir(job.workdir or f"runs/{config.name}")
     plain = configs.to_dict(config)
     settings = {f"config.{k}": v for k, v in configs.flatten(plain).items() if k not in _FREE}

@@ -99,7 +99,7 @@ class _Run:
         progress, config = self.progress, self.config
         plan = self.task.plan(progress.epoch)
         recent = []
-        for given in step_inputs(self.task, plan, progress.epoch, config.epochs, progress.batch):
+        for given in step_inputs(self.task, plan, progress.epoch, config, progress.batch):
             self.state, terms = self.train_step(self.state, self.constants, given)
             # Waiting for the step before this one keeps the devices busy and the queue short.
             jax.block_until_ready(recent[-1:])

@@ -7,6 +7,7 @@ import grain
 import jax
 import numpy as np
 
+from regat_jax.config import TrainConfig
 from regat_jax.training.step import StepInput
 from regat_jax.training.task import Task
 
@@ -14,7 +15,7 @@ _READ_AHEAD = 4
 
 
 def step_inputs(
-    task: Task, plan: Sequence[Sequence[int]], epoch: int, epochs: int, start: int
+    task: Task, plan: Sequence[Sequence[int]], epoch: int, config: TrainConfig, start: int
 ) -> Iterator[StepInput]:
     """A step takes the plan's next batch for each device of each host, from batch `start` on.
 
@@ -25,11 +26,11 @@ def step_inputs(
     offset = jax.process_index() * local
 
     def read(first: int) -> StepInput:
-        progress = np.float32((epoch + first / len(plan)) / epochs)
+        progress = np.float32((epoch + first / len(plan)) / config.epochs)
         shares = [
             StepInput(
                 task.batch(plan[number] if number < len(plan) else ()),
-                np.array([epoch, number], np.int32),  # type: ignore[arg-type]
+                np.array([config.seed, epoch, number], np.int32),  # type: ignore[arg-type]
                 progress,  # type: ignore[arg-type]
             )
             for number in range(first + offset, first + offset + local)

@@ -33,7 +33,7 @@ class StepInput(NamedTuple):
     """One device's share. It says where the run stands, so the number of devices may change."""
 
     batch: Tree
-    place: Int[Array, "2"]  # epoch and batch number, which seed dropout
+    place: Int[Array, "3"]  # seed, epoch and batch number, which decide dropout
     progress: Float[Array, ""]  # through the whole run, from 0 to 1
 
 
@@ -81,8 +81,8 @@ def create_train_step(
     def train_step(
         state: TrainState, constants: Tree, given: StepInput
     ) -> tuple[TrainState, dict[str, Array]]:
-        key = jax.random.key(config.seed)
-        key = jax.random.fold_in(jax.random.fold_in(key, given.place[0]), given.place[1])
+        seed, epoch, batch = given.place
+        key = jax.random.fold_in(jax.random.fold_in(jax.random.key(seed), epoch), batch)
         grads, terms = gradients(task, state.params, constants, given.batch, key)
         updates, optimizer_state = optimizer.update(grads, state.optimizer, state.params)
         rate = learning_rate(config, given.progress)

@@ -1,0 +1,26 @@
+"""The shipped English model.
+
+    launch/train_news_en.sh DATA runs/news-en
+
+Its figures and training time are in docs/results.md.
+"""
+
+from regat_jax.config import Config, override
+from regat_jax.presets import NEWS
+
+
+def get_config() -> Config:
+    return override(
+        NEWS,
+        {
+            "name": "news-en",
+            "data.folders": ["data/cnndm", "data/cnn-raw", "data/guardian"],
+            "data.vectors": "data/minilm-64.txt",
+            "data.valid_articles": 1000,
+            # Only the Guardian has titles and pictures, and its references are one line long.
+            "data.teasers": ["guardian"],
+            "data.hide_titles": 0.35,
+            "data.hide_images": 0.1,
+            "train.export_dtype": "float16",
+        },
+    )
