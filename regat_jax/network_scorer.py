@@ -29,7 +29,7 @@ _WARM_SHAPES = 3
 
 
 def _single_shape(rung: int) -> BatchShape:
-    """Room for one article of 2,048, 8,192 or 32,768 tokens, and twice as many on each rung after."""
+    """Room for one article of 2,048, 8,192 or 32,768 tokens. Each further rung doubles."""
     scale = 2 ** (rung + min(rung, 2))
     room = Size(1, *(rows * scale for rows in (2_048, 896, 128, 32, 1_280, 768)))
     return BatchShape(room, room.sentences)

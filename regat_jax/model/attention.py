@@ -10,6 +10,7 @@ from jaxtyping import Bool, Float, Int
 
 from regat_jax.config import ModelConfig
 from regat_jax.model.dropout import Dropout
+from regat_jax.model.products import large_dense, product
 
 LEAKY_SLOPE = 0.2
 
@@ -53,7 +54,7 @@ class AttentionPass(nn.Module):
         width = len(scores) * config.hidden_dim
         values = jnp.concatenate(
             [
-                nn.Dense(width, use_bias=False, name=f"values_{kind}")(states)
+                large_dense(width, config.compute_dtype, f"values_{kind}", use_bias=False)(states)
                 for kind, states in enumerate(senders_by_type)
             ]
         )
@@ -93,12 +94,13 @@ class AttentionPass(nn.Module):
         kernel = self.param("join_kernel", init, (kinds, count, size, size))
         bias = self.param("join_bias", nn.initializers.zeros, (1, hidden))
         blocks = kernel[:, :, :, None, :] * jnp.eye(count)[None, :, None, :, None]
-        return nn.elu(heads @ blocks.reshape(kinds * hidden, hidden) + bias)
+        return nn.elu(product(heads, blocks.reshape(-1, hidden), self.config.compute_dtype) + bias)
 
     def feed_forward(
         self, states: Float[Array, "receivers hidden"]
     ) -> Float[Array, "receivers hidden"]:
         """Eq. 7, with HeterSumGraph's residual and LayerNorm."""
-        inner = nn.relu(nn.Dense(self.config.ffn_dim, name="ffn_1")(states))
-        update = nn.Dense(self.config.hidden_dim, name="ffn_2")(inner)
-        return nn.LayerNorm(name="norm")(states + Dropout(self.config.dropout)(update))
+        config = self.config
+        inner = nn.relu(large_dense(config.ffn_dim, config.compute_dtype, "ffn_1")(states))
+        update = large_dense(config.hidden_dim, config.compute_dtype, "ffn_2")(inner)
+        return nn.LayerNorm(name="norm")(states + Dropout(config.dropout)(update))

@@ -20,6 +20,7 @@ from jaxtyping import Float, Int
 
 from regat_jax.config import MAX_TRAINING_TOKENS
 from regat_jax.graph.types import Tokens
+from regat_jax.model.products import product
 
 POSITIONS = MAX_TRAINING_TOKENS  # a power of two, after which positions start again
 _IN_BOUNDS = "promise_in_bounds"
@@ -35,6 +36,7 @@ def sinusoids(positions: Int[Array, " rows"] | np.ndarray, dim: int) -> Float[Ar
 class NgramEncoder(nn.Module):
     widths: tuple[int, ...]
     channels: int
+    compute_dtype: str = "float32"
 
     @nn.compact
     def __call__(
@@ -49,7 +51,7 @@ class NgramEncoder(nn.Module):
             )
             bias = self.param(f"bias_{width}", nn.initializers.zeros, (self.channels,))
             kernel = kernel.transpose(1, 0, 2).reshape(dim, width * self.channels)
-            by_form = (vectors @ kernel).reshape(-1, width, self.channels)
+            by_form = product(vectors, kernel, self.compute_dtype).reshape(-1, width, self.channels)
             by_tap = (positions @ kernel).reshape(-1, width, self.channels)
             by_start = sum(jnp.roll(by_tap[:, tap], -tap, 0) for tap in range(width)) + bias[None]
             features.append(_best_window(passages, by_form, by_start, tokens))

@@ -39,10 +39,7 @@ class ReGAT(nn.Module):
 
     @nn.compact
     def __call__(self, vectors: Float[Array, "vocabulary dim"], graph: Graph) -> Predictions:
-        # Only the products drop to bfloat16. Sums, softmax and losses stay in float32.
-        halved = self.config.compute_dtype == "bfloat16"
-        with jax.default_matmul_precision("BF16_BF16_F32" if halved else None):
-            return self.predict(self.look_up(vectors, graph), graph)
+        return self.predict(self.look_up(vectors, graph), graph)
 
     def look_up(
         self, vectors: Float[Array, "vocabulary dim"], graph: Graph
@@ -108,7 +105,9 @@ class ReGAT(nn.Module):
         passages = len(sentences.length) + len(graph.images.length)
         parts = []
         if config.conv_widths:
-            ngrams = NgramEncoder(config.conv_widths, config.conv_channels, name="ngrams")
+            ngrams = NgramEncoder(
+                config.conv_widths, config.conv_channels, config.compute_dtype, name="ngrams"
+            )
             parts.append(ngrams(vectors, graph.tokens, passages))
         if tokens is not None:
             shared = sentences.counts.shape[1]

@@ -11,6 +11,7 @@ from jaxtyping import Float
 
 from regat_jax.config import ModelConfig
 from regat_jax.graph.types import MAX_REPEATS, TOKEN_CUES, TOKEN_SHAPES, WORD_CUES, Graph
+from regat_jax.model.products import large_dense
 
 _USUAL_REFERENCE_WORDS = 48.0
 
@@ -46,7 +47,8 @@ class TokenEncoder(nn.Module):
         for shift in range(-reach, reach + 1):
             inside = (tokens.position >= -shift) & (tokens.remaining > shift)
             window.append(inside[:, None] * padded[reach + shift :][: len(states)])
-        return states + nn.relu(nn.Dense(hidden, name="window")(jnp.concatenate(window, axis=1)))
+        convolve = large_dense(hidden, self.config.compute_dtype, "window")
+        return states + nn.relu(convolve(jnp.concatenate(window, axis=1)))
 
 
 def pool(

@@ -23,7 +23,6 @@ class Monitor:
             initial=done,
             unit=" articles",
             disable=hidden,
-            smoothing=0.05,
             mininterval=1,
         )
         # Points logged after the checkpoint that the run resumes from are dropped.

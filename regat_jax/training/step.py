@@ -13,7 +13,7 @@ from jaxtyping import Float, Int
 from regat_jax.config import TrainConfig
 from regat_jax.training.task import Task, Tree
 
-_DEVICES = "devices"
+DEVICES = "devices"
 _WARMUP = 0.03  # of the run, under the cosine schedule
 
 
@@ -67,7 +67,7 @@ def gradients(
         terms, count = task.loss(params, constants, batch, key)
         return terms["loss"], (terms, count)
 
-    sums, (terms, count) = jax.lax.psum(jax.grad(total, has_aux=True)(params), _DEVICES)
+    sums, (terms, count) = jax.lax.psum(jax.grad(total, has_aux=True)(params), DEVICES)
     means: tuple[Tree, Tree] = jax.tree.map(lambda x: x / jnp.maximum(count, 1), (sums, terms))
     return means
 
@@ -96,11 +96,11 @@ def create_train_step(
         return TrainState(params, optimizer_state, average), terms
 
     return jax.pmap(
-        train_step, _DEVICES, in_axes=(None, None, 0), out_axes=None, donate_argnums=(0,)
+        train_step, DEVICES, in_axes=(None, None, 0), out_axes=None, donate_argnums=(0,)
     )
 
 
 def on_devices(arrays: Tree) -> Tree:
     """Placed as the step returns them, so that the first call compiles what the others use."""
-    place = jax.pmap(lambda tree, _: tree, in_axes=(None, 0), out_axes=None, axis_name=_DEVICES)
+    place = jax.pmap(lambda tree, _: tree, in_axes=(None, 0), out_axes=None, axis_name=DEVICES)
     return place(arrays, np.zeros(jax.local_device_count()))
