@@ -166,6 +166,8 @@ def report_cross_validation(args: argparse.Namespace) -> None:
             documents, args.regat, args.regat_folds
         )
     peers = baselines()
+    readable = RuleScorer("", Setting(None, blocking=False).selection, longest_first)
+    runs["longest first, with the readability rules"] = run(readable, documents)
     runs |= {name: run(scorer, documents) for name, scorer in peers.items()}
     print(table(f"Held out, {FOLDS} folds", documents, runs, list(peers)).markdown())
 

@@ -37,7 +37,7 @@ class Describer:
         vectors = self._features(wanted, captioner.description.backbone)
         for i, caption in zip(bare, captioner.caption(vectors), strict=True):
             if caption:
-                images[i] = DescribedImage(**vars(images[i]) | {"caption": caption})
+                images[i] = replace(DescribedImage(**vars(images[i])), caption=caption)
         return replace(document, article=replace(article, images=images))
 
     def _features(self, article: Article, backbone: str) -> list[np.ndarray | None]:

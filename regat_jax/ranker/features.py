@@ -26,8 +26,7 @@ _MIN_OPENING_WORDS = 6
 
 def text_vectors(document: Document, table: WordTable | None) -> TextVectors:
     """Of the sentences, then the headline, then the captions."""
-    headline = document.title_words or document.stems(document.headline or "")
-    texts = [*document.words, headline, *document.caption_words]
+    texts = [*document.words, document.title_words, *document.caption_words]
     return TextVectors(texts, len(document.words), document.language.stop_stems, table)
 
 
@@ -46,7 +45,7 @@ def sentence_features(
     # A text's cosine with itself is 1, unless it has no known word.
     feature["sentence_similarity"][:] = (vectors.along(is_sentence * 1.0) - 1)[:count]
     feature["cohesion"][:] = vectors.along(is_sentence * vectors.lengths)[:count]
-    if document.article.title or document.headline:
+    if document.title_words:
         feature["headline_words"][:] = vectors.shared_words(headline)[:count]
         feature["headline_similarity"][:] = vectors.cosines(headline)[:count]
     # The paper divides by the article's highest value.
@@ -54,7 +53,7 @@ def sentence_features(
     table /= np.maximum(table.max(1, keepdims=True), 1e-9)
 
     # This one stays a cosine, so that a caption about something else moves nothing much.
-    for caption in np.flatnonzero(vectors.lengths[headline + 1 :]):
+    for caption in np.flatnonzero(vectors.lengths[headline + 1 :]).tolist():
         cosines = vectors.cosines(headline + 1 + caption)[:count]
         np.maximum(feature["picture"], cosines, out=feature["picture"])
     feature["length"][:] = np.minimum(characters * (count / _LONG / characters.sum()), 1)

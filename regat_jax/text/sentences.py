@@ -108,7 +108,7 @@ def _ends_hindi_sentence(text: str, stop: regex.Match[str], start: int, end: int
     if before[-1:].isdigit() and after[0].isdigit():
         return False
     if before == "आई":  # "came", or the initial I
-        preceding = text[start : last_word.start()].rstrip()
+        preceding = text[max(start, last_word.start() - 4) : last_word.start()].rstrip()
         return not initial_follows and preceding[-1:] not in "."
     shortened = (
         before in hindi.ABBREVIATIONS
