@@ -68,7 +68,7 @@ def longest_first(document: Document) -> Scores:
 
 
 def baselines() -> dict[str, Scorer]:
-    rules = {
+    rules: dict[str, Callable[[Document], Scores]] = {
         "longest first": longest_first,
         "sumy TextRank": partial(sumy_scores, sumy_textrank(False)),
         "sumy TextRank, stems and stop words": partial(sumy_scores, sumy_textrank(True)),

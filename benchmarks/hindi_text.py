@@ -6,6 +6,7 @@ python -m benchmarks.hindi_text DATA/hindi/hdtb-test.conllu.gz
 import argparse
 import gzip
 import re
+from collections.abc import Set
 from itertools import accumulate
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def read_treebank(path: Path) -> list[Sentence]:
     return [[(row[1], row[3]) for row in block if row[0].isdigit()] for block in rows]
 
 
-def f1(found: set[object], gold: set[object]) -> float:
+def f1(found: Set[object], gold: Set[object]) -> float:
     return 2 * len(found & gold) / (len(found) + len(gold))
 
 
