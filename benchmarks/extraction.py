@@ -18,9 +18,9 @@ import timm
 import torch
 from PIL import Image
 
-from data_prep.command import run
 from data_prep.extract_features import picture_paths
 from regat_jax import vision
+from regat_jax.cli import exit_status
 
 
 def bare(backbone: vision.Backbone, count: int) -> Callable[[], None]:
@@ -88,4 +88,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from data_prep.command import run
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError, import_extra
 from regat_jax.evaluation.pictures import PICTURE_BASELINES, link_rows
 from regat_jax.evaluation.report import MANY_PICTURES, Evaluation
@@ -204,4 +204,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

@@ -8,6 +8,7 @@ second LSTM bias, and dropout in the same places.
 from collections.abc import Sequence
 from types import SimpleNamespace
 
+import jax
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -26,10 +27,7 @@ def to_tensors(graphs: Sequence[Graph], device: str) -> SimpleNamespace:
     """A batch with no padding, and with the order of its packed sequences worked out ahead."""
     size = Size(*np.sum([size_of(graph) for graph in graphs], axis=0).tolist())
     graph = batch_graphs(graphs, size)
-    tokens, words, sentences, images, edges = (
-        table._make(column[:-1] for column in table)
-        for table in (graph.tokens, graph.words, graph.sentences, graph.images, graph.edges)
-    )
+    _, _, tokens, _, words, sentences, images, edges = jax.tree.map(lambda c: c[:-1], graph)
     token_passage, edge_passage = (
         p - (p > size.sentences) for p in (tokens.passage, edges.passage)
     )

@@ -7,16 +7,15 @@ Memory is the largest resident size of this process, plus that of a worker for e
 
 import argparse
 import json
-import os
 import resource
 import tempfile
 import time
 from itertools import count, islice
 from pathlib import Path
 
-from regat_jax.allocator import keep_freed_memory
 from regat_jax.cli import exit_status
 from regat_jax.config import Config, override
+from regat_jax.process import keep_freed_memory, usable_cores
 from regat_jax.training.corpus import DataFolder
 
 
@@ -39,9 +38,9 @@ def main() -> int:
     args = parser.parse_args()
     keep_freed_memory()
     # Not at the top, where each worker process would import JAX too.
+    from regat_jax.training.locations import locate
     from regat_jax.training.pipeline import step_inputs
     from regat_jax.training.regat_task import RegatTask
-    from regat_jax.training.workdir import locate
 
     with tempfile.TemporaryDirectory() as scratch:
         write_repeated(DataFolder(args.data, Config().data), Path(scratch), args.articles)
@@ -49,7 +48,7 @@ def main() -> int:
         began = time.perf_counter()
         task = RegatTask(config, locate(scratch) / "prepared", None)
         preparing = time.perf_counter() - began
-        workers = (os.cpu_count() or 1) * peak_gigabytes(resource.RUSAGE_CHILDREN)
+        workers = usable_cores() * peak_gigabytes(resource.RUSAGE_CHILDREN)
         began = time.process_time()
         steps = sum(1 for _ in step_inputs(task, task.plan(0), 0, config.train, 0))
         reading = time.process_time() - began

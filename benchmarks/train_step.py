@@ -8,9 +8,7 @@ turns over the same batches, which are in device memory beforehand. Rates count 
 
 import argparse
 import json
-import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -20,17 +18,18 @@ from typing import Any
 import jax
 import numpy as np
 
-from regat_jax.allocator import keep_freed_memory
+from benchmarks.timing import in_turns, seconds
 from regat_jax.cli import exit_status
 from regat_jax.config import Config, override
 from regat_jax.errors import import_extra
 from regat_jax.graph.types import Size
 from regat_jax.network_scorer import predict
+from regat_jax.process import keep_freed_memory
 from regat_jax.training.corpus import DataFolder
+from regat_jax.training.locations import locate
 from regat_jax.training.pipeline import step_inputs
 from regat_jax.training.regat_task import RegatTask
 from regat_jax.training.step import create_state, create_train_step, on_devices
-from regat_jax.training.workdir import locate
 
 PAPER_SCHEDULE = 10 * 188_000  # articles
 Runs = dict[str, Callable[[], object]]
@@ -109,12 +108,6 @@ def matmul_gflops(side: int = 2048) -> float:
     return 2 * side**3 / fastest / 1e9
 
 
-def seconds(run: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    run()
-    return time.perf_counter() - start
-
-
 def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
     changes = {"train.batch_size": args.batch_size, "model.compute_dtype": args.dtype}
     task = sample_task(args.data, max(1000, 2 * args.batch_size * args.batches), changes, scratch)
@@ -125,13 +118,9 @@ def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
 
     result: dict[str, Any] = {"device": jax.devices()[0].device_kind, "devices": jax.device_count()}
     for kind in ("train", "forward"):
-        # The first round compiles and warms up.
-        rounds = [
-            [seconds(runs[kind]) for runs in systems.values()] for _ in range(args.rounds + 1)
-        ]
-        for name, times in zip(systems, zip(*rounds[1:], strict=True), strict=True):
-            result[f"{name}_{kind}_articles_per_second"] = articles / statistics.median(times)
-        result[f"{kind}_ratio"] = statistics.median(pyg / ours for ours, pyg in rounds[1:])
+        taken = in_turns({name: runs[kind] for name, runs in systems.items()}, args.rounds)
+        result |= {f"{name}_{kind}_articles_per_second": articles / t for name, t in taken.items()}
+        result[f"{kind}_ratio"] = taken["pyg"] / taken["jax"]
 
     full = whole_plan[:-1] or whole_plan  # an epoch's last batch holds what is left
     used = Size(*np.mean([task.data.sizes[rows].sum(0) for rows in full], axis=0))

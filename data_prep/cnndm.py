@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from data_prep.command import run
 from data_prep.conversion import (
     SPLITS,
     Drop,
@@ -17,6 +16,7 @@ from data_prep.conversion import (
     require_summary,
 )
 from data_prep.stories import read_story
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError
 
 _LISTS = {"test": "all_test.txt", "valid": "all_val.txt", "train": "all_train.txt"}
@@ -77,4 +77,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from data_prep.command import run
 from data_prep.conversion import SPLITS, Item, convert, make_parser, read_lines, require_summary
 from data_prep.stories import read_story
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError
 
 PAPER = (209_152, 26.4, 3.8, 5.4, 25.2, 24.7)
@@ -90,4 +90,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

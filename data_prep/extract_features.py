@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from data_prep.command import run
 from regat_jax import vision
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError
 from regat_jax.readers import corpus
 
@@ -56,4 +56,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from data_prep.command import run
 from data_prep.conversion import SPLITS, Drop, Item, convert, make_parser, read_lines
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError
 
 _LISTS = {"test": "test", "valid": "dev", "train": "train"}
@@ -69,4 +69,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from data_prep.command import run
 from data_prep.conversion import SPLITS, Drop, Item, convert, make_parser, require_summary
 from regat_jax.article import Article
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError, import_extra
 from regat_jax.readers import corpus, streams
 from regat_jax.readers.inputs import MAX_JSON_BYTES
@@ -149,4 +149,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

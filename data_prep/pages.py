@@ -9,9 +9,9 @@ from typing import Any
 
 import regex
 
-from data_prep.command import run
 from data_prep.conversion import Drop, Item, convert, make_parser
 from regat_jax.article import Article, Failure
+from regat_jax.cli import exit_status
 from regat_jax.errors import RegatError
 from regat_jax.readers.inputs import kind_of, list_files, read_articles
 from regat_jax.selection import Budget
@@ -104,4 +104,4 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    raise SystemExit(exit_status(main))

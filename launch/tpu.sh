@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs on every worker of a Cloud TPU VM that has this project installed in FOLDER.
 #   [FOLDER=regat_jax] launch/tpu.sh [--dry-run] NAME ZONE --config=configs/nyt.py \
-#       --data=gs://BUCKET/nyt --workdir=gs://BUCKET/runs/nyt --prepared=prepared
+#       --data=gs://BUCKET/nyt --workdir=gs://BUCKET/runs/nyt
 source "$(dirname "$0")/common.sh"
 
 name=${1:?give the name of the TPU}

@@ -158,7 +158,7 @@ def override(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 
 def flatten(plain: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested settings under dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in plain.items():
         flat |= (
             flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}

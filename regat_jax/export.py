@@ -59,7 +59,8 @@ def write_model(folder: Path, model: ExportedModel) -> None:
     # then its checksums refuse the mixture.
     for name in files:
         (staging / name).replace(folder / name)
-    staging.rmdir()
+    if staging.exists():  # in a bucket, a folder goes with its last file
+        staging.rmdir()
 
 
 def read_model(folder: Path) -> ExportedModel:

@@ -23,8 +23,9 @@ from regat_jax.model.weights import TrainedNetwork
 from regat_jax.scoring import ExpectedMatches, Scores, earlier_first
 from regat_jax.text.document import Document, parse
 
-_BULK = BatchShape(Size(28, 16_384, 7_168, 704, 128, 8_192, 5_120), longest=128)
-_MIN_BULK_ARTICLES = 12
+# Its scratch memory is under 32 MB, which is the most that glibc reuses without being asked.
+_BULK = BatchShape(Size(12, 7_168, 2_816, 320, 48, 3_456, 2_048), longest=112)
+_MIN_BULK_ARTICLES = 6
 _WARM_SHAPES = 3
 
 
@@ -66,15 +67,17 @@ class NetworkScorer:
         return cls(TrainedNetwork.from_export(exported))
 
     def score(self, documents: Sequence[Document]) -> Iterator[Scores]:
-        """Starts every batch before it waits for one, so the devices work while Python does."""
+        """Starts every batch at once and waits for none, so the devices work while Python does."""
         graphs, layouts = zip(*map(self._build, documents), strict=True)
         running: dict[int, _Batch] = {}
         for weights, (shape, rows) in zip(cycle(self._weights), self._plan(graphs)):
             members = {row: graphs[row] for row in rows}
             batch = _Batch(members, self._start(weights, list(members.values()), shape))
             running |= dict.fromkeys(rows, batch)
-        for row, (document, layout) in enumerate(zip(documents, layouts, strict=True)):
-            yield self._scores(running.pop(row).predictions_of(row), layout, document)
+        return (
+            self._scores(running.pop(row).predictions_of(row), layout, document)
+            for row, (document, layout) in enumerate(zip(documents, layouts, strict=True))
+        )
 
     def warm_up(self) -> None:
         nothing = without_rows(self._build(parse(Article(text="Ready.")))[0])
@@ -109,7 +112,7 @@ class NetworkScorer:
         if not self.description.model.images:
             return Scores(sentences, earlier_first(len(document.article.images)), matches=matches)
         images = _sigmoid(predictions.image_logits)
-        vectors = predictions.sentence_vectors, predictions.image_vectors
+        vectors = np.asarray(predictions.sentence_vectors), np.asarray(predictions.image_vectors)
         return Scores(sentences, images, *vectors, matches=matches)
 
 
@@ -128,7 +131,7 @@ class _Batch:
 
     def predictions_of(self, key: int) -> Predictions:
         if not self._fetched:
-            self._predictions, self._fetched = jax.device_get(self._predictions), True
+            self._predictions, self._fetched = jax.tree.map(np.asarray, self._predictions), True
         whole, rows = self._predictions, self._rows[key]
         sentences, images, words = rows["sentences"], rows["images"], whole.words
         return Predictions(
@@ -146,7 +149,7 @@ class _Batch:
 
 
 def _sigmoid(logits: Any) -> Float[np.ndarray, "*shape"]:
-    return np.exp(-np.logaddexp(0, -logits))
+    return 1 / (1 + np.exp(-np.maximum(logits, -80)))
 
 
 def _expected_matches(predictions: Predictions, layout: Layout) -> ExpectedMatches | None:
@@ -162,5 +165,10 @@ def _expected_matches(predictions: Predictions, layout: Layout) -> ExpectedMatch
     pair_units = np.zeros(len(layout.word), int)
     pair_units[pairs.token] = first_pair + pairs.pair
     in_sentences = np.flatnonzero(layout.is_word[: layout.body_tokens])
-    length = float(np.exp(words.log_length[0]))
-    return ExpectedMatches(1 + layout.word[in_sentences], pair_units[in_sentences], chances, length)
+    return ExpectedMatches(
+        1 + layout.word[in_sentences],
+        pair_units[in_sentences],
+        np.searchsorted(in_sentences, layout.lengths[: layout.sentence_count].cumsum()),
+        chances,
+        float(np.exp(words.log_length[0])),
+    )

@@ -16,11 +16,16 @@ NEWS = Config(
         heads=4,
         ffn_dim=128,
         context_width=5,
-        word_dropout=0.1,
+        word_dropout=0.15,
     ),
-    loss=LossConfig(sentences=0.5, contrastive=0.0, words=0.1, pairs=0.1, length=3.0),
-    train=TrainConfig(epochs=4, learning_rate=3e-3, schedule="cosine", weight_decay=0.05),
+    loss=LossConfig(sentences=0.5, images=2.0, contrastive=0.0, words=0.1, pairs=0.1, length=3.0),
+    train=TrainConfig(epochs=5, learning_rate=3e-3, schedule="cosine", weight_decay=0.05),
     selection=Selection(
-        sentences=4, expected_rouge=True, blocking=False, readable=True, link_by_caption=True
+        sentences=5,
+        expected_rouge=True,
+        length_scale=0.85,
+        blocking=False,
+        readable=True,
+        link_by_caption=True,
     ),
 )

@@ -22,6 +22,7 @@ class ExpectedMatches:
 
     word_units: Int[np.ndarray, " words"]
     pair_units: Int[np.ndarray, " words"]
+    sentence_ends: Int[np.ndarray, " sentences"]
     chances: Float[np.ndarray, "units times"]
     reference_length: float
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -15,8 +15,8 @@ from regat_jax.selection import Budget, select
 from regat_jax.text.document import Document, parse
 
 # Articles are read ahead in groups of at most this size, so memory does not grow with the input.
-_GROUP_ARTICLES = 256
-_GROUP_TOKENS = 250_000
+_GROUP_ARTICLES = 96
+_GROUP_TOKENS = 100_000
 
 
 class Options(TypedDict, total=False):
@@ -100,9 +100,9 @@ class Summarizer:
         documents = (
             parse_or_fail(article, position, lang) for position, article in enumerate(articles)
         )
-        return (
-            result for group in in_groups(documents) for result in self.analyse_group(group, budget)
-        )
+        started = (self.analyse_group(group, budget) for group in in_groups(documents))
+        # A group is finished only when the next has been read and started, to overlap the two.
+        return chain.from_iterable(earlier for earlier, _ in pairwise(chain(started, [iter(())])))
 
     def scorer_for(self, lang: str) -> Scorer:
         if self._scorer is not None:
@@ -121,6 +121,7 @@ class Summarizer:
     def analyse_group(
         self, group: list[Document | Failure], budget: Budget
     ) -> Iterator[Analysis | Failure]:
+        """Starts the scorers now, and selects as the results are read."""
         if describer := self._describer:
             group = [describer.describe(i) if isinstance(i, Document) else i for i in group]
         shares: dict[int, list[Document]] = {}
@@ -130,16 +131,17 @@ class Summarizer:
         scored = {
             key: iter(self.scorer_for(share[0].lang).score(share)) for key, share in shares.items()
         }
-        for item in group:
-            if isinstance(item, Failure):
-                yield item
-                continue
-            scorer = self.scorer_for(item.lang)
-            scores = next(scored[id(scorer)])
-            selection = scorer.selection
+
+        def analyse(document: Document) -> Analysis:
+            scorer = self.scorer_for(document.lang)
+            scores, selection = next(scored[id(scorer)]), scorer.selection
             if self._blocking is not None:
                 selection = replace(selection, blocking=self._blocking)
-            yield Analysis(select(item, scores, selection, budget, scorer.name), item, scores)
+            return Analysis(
+                select(document, scores, selection, budget, scorer.name), document, scores
+            )
+
+        return (item if isinstance(item, Failure) else analyse(item) for item in group)
 
 
 def parse_or_fail(

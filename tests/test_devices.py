@@ -63,9 +63,9 @@ def print_gradient_errors(data, prepared):
     import jax
     from jax.flatten_util import ravel_pytree
 
+    from regat_jax.training.locations import locate
     from regat_jax.training.regat_task import RegatTask
     from regat_jax.training.step import DEVICES, gradients
-    from regat_jax.training.workdir import locate
 
     changes = {"model__dropout": 0, "loss__contrastive": 0, "train__batch_size": 10}
     task = RegatTask(tiny.config(data__folders=[data], **changes), locate(prepared), None)

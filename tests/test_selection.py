@@ -20,7 +20,8 @@ def matches_for(document, chances_of, length):
     words = [units.setdefault(w, len(units)) for row in document.words for w in row]
     pairs = [units.setdefault(p, len(units)) for r in document.words for p in [*pairwise(r), None]]
     chances = [(0, 0, 0) if unit is None else chances_of(unit) for unit in units]
-    return ExpectedMatches(np.array(words), np.array(pairs), np.array(chances), length)
+    ends = np.cumsum([len(row) for row in document.words])
+    return ExpectedMatches(np.array(words), np.array(pairs), ends, np.array(chances), length)
 
 
 def summarize(texts, scores, selection, images=(), **budget):

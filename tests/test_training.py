@@ -10,16 +10,18 @@ import jax
 import numpy as np
 import pytest
 import tiny
+from etils import epath
 
 from regat_jax import Article, RegatError, Summarizer
 from regat_jax.cli import main
 from regat_jax.config import ModelConfig, TrainConfig
-from regat_jax.export import read_model
+from regat_jax.export import read_model, write_model
 from regat_jax.features import write_features
 from regat_jax.training import records, workers
 from regat_jax.training.checkpoints import Checkpoints, Progress
+from regat_jax.training.locations import locate
 from regat_jax.training.regat_task import RegatTask
-from regat_jax.training.workdir import Workdir, locate
+from regat_jax.training.workdir import Workdir
 
 pytestmark = pytest.mark.xdist_group("training")
 EPOCHS = "--config.train.epochs=12"
@@ -27,10 +29,6 @@ EPOCHS = "--config.train.epochs=12"
 
 def metrics(workdir):
     return json.loads((workdir / "metrics.json").read_text())
-
-
-def weights(workdir):
-    return (workdir / "model" / "weights.safetensors").read_bytes()
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +63,8 @@ def test_sentences_pictures_and_links_are_learned(trained):
 
 def test_the_workdir_and_one_compilation(trained):
     _, workdir, messages = trained
-    assert sum(m.startswith("Compiling") and "train_step" in m for m in messages) == 1
+    # pmap hides the step's name, but only the step takes a batch's masks across devices.
+    assert sum(m.startswith("Compiling") and "Mesh(" in m and "bool[" in m for m in messages) == 1
     assert json.loads((workdir / "config.json").read_text())["model"]["hidden_dim"] == 16
     result = metrics(workdir)
     assert result["best_epoch"] == 1 + np.argmax([e["valid"]["score"] for e in result["epochs"]])
@@ -83,8 +82,6 @@ def test_the_export_gives_the_trainers_test_score(trained, capsys):
 
 @pytest.mark.parametrize("context_width", [0, 3])
 def test_the_export_gives_the_trainers_scores(tmp_path, context_width):
-    from regat_jax.export import write_model
-
     data = tiny.write_corpus(tmp_path / "data", train=8)
     config = tiny.config(data__folders=[str(data)], model__context_width=context_width)
     task = RegatTask(config, locate(tmp_path / "prepared"), None)
@@ -304,6 +301,6 @@ class TestCheckpoints:
             raise OSError(errno.ENOSPC, "No space left on device")
 
         with monkeypatch.context() as patch, pytest.raises(RegatError, match="No space left"):
-            patch.setattr(type(locate(".")), "write_text", full)
+            patch.setattr(type(epath.Path()), "write_text", full)
             saved.save(self.arrays(3), Progress(step=3))
         self.assert_restores(saved, 2)

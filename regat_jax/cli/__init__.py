@@ -2,13 +2,12 @@
 
 import argparse
 import importlib
-import importlib.util
 import os
 import sys
 from collections.abc import Callable, Sequence
 
-from regat_jax.allocator import keep_freed_memory
 from regat_jax.errors import RegatError
+from regat_jax.process import keep_freed_memory
 
 _COMMANDS = ("summarize", "extract", "evaluate", "train", "fit", "caption", "serve")
 
@@ -17,8 +16,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="regat", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in _COMMANDS:
-        if not importlib.util.find_spec(f"{__name__}.{name}"):
-            continue
         module = importlib.import_module(f"{__name__}.{name}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(name, help=summary, description=module.__doc__)
@@ -43,10 +40,10 @@ def _with_settings(arguments: Sequence[str]) -> list[str]:
     return rewritten
 
 
-def exit_status(command: Callable[[], int]) -> int:
+def exit_status(command: Callable[[], int | None]) -> int:
     """Runs a command, and turns what a user can fix into one line."""
     try:
-        status = command()
+        status = command() or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -15,6 +15,11 @@ from regat_jax.model.products import large_dense, product
 LEAKY_SLOPE = 0.2
 
 
+def elu(x: Float[Array, "rows dim"]) -> Float[Array, "rows dim"]:
+    """`nn.elu` uses expm1, which takes twice as long for a precision that does not matter here."""
+    return jnp.where(x > 0, x, jnp.exp(jnp.where(x > 0, 0, x)) - 1)
+
+
 class AttentionPass(nn.Module):
     """Updates one side of the graph from the other.
 
@@ -61,7 +66,7 @@ class AttentionPass(nn.Module):
         values = values.reshape(len(values), weights.shape[1], -1)
         messages = values.at[sender_of_edge].get(mode="promise_in_bounds") * weights[:, :, None]
         heads = jraph.segment_sum(messages, receiver_of_edge, len(receivers)).reshape(-1, width)
-        return self.feed_forward(receivers + self.join_heads(nn.elu(heads), len(scores)))
+        return self.feed_forward(receivers + self.join_heads(elu(heads), len(scores)))
 
     def relation_scores(
         self, relations: Float[Array, "relations edge"]
@@ -94,7 +99,7 @@ class AttentionPass(nn.Module):
         kernel = self.param("join_kernel", init, (kinds, count, size, size))
         bias = self.param("join_bias", nn.initializers.zeros, (1, hidden))
         blocks = kernel[:, :, :, None, :] * jnp.eye(count)[None, :, None, :, None]
-        return nn.elu(product(heads, blocks.reshape(-1, hidden), self.config.compute_dtype) + bias)
+        return elu(product(heads, blocks.reshape(-1, hidden), self.config.compute_dtype) + bias)
 
     def feed_forward(
         self, states: Float[Array, "receivers hidden"]

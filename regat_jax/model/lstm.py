@@ -5,6 +5,7 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jaxtyping import Float
 
@@ -15,9 +16,13 @@ def lstm_cell(
     gates: Float[Array, "*batch gates"], memory: Float[Array, "*batch dim"] | float
 ) -> tuple[Float[Array, "*batch dim"], Float[Array, "*batch dim"]]:
     """The output and the new memory. Gates are in the order input, forget, cell, output."""
-    write, keep, content, show = jnp.split(gates, 4, axis=-1)
-    memory = nn.sigmoid(keep) * memory + nn.sigmoid(write) * jnp.tanh(content)
-    return nn.sigmoid(show) * jnp.tanh(memory), memory
+    # sigmoid(x) is (tanh(x / 2) + 1) / 2, and XLA is quickest with one tanh over all the gates.
+    slopes = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), gates.shape[-1] // 4)
+    write, keep, content, show = jnp.split(
+        jnp.tanh(gates * jnp.broadcast_to(slopes, gates.shape)), 4, axis=-1
+    )
+    memory = (keep + 1) / 2 * memory + (write + 1) / 2 * content
+    return (show + 1) / 2 * jnp.tanh(memory), memory
 
 
 Gates = Float[Array, "steps directions articles gates"]

@@ -1,6 +1,5 @@
 """The large matrix products, which alone may run in bfloat16. Their results are float32."""
 
-
 import flax.linen as nn
 import jax.numpy as jnp
 from jax import Array

@@ -39,7 +39,8 @@ def select(
                 sentence.start + candidate.trimmed,
                 sentence.end,
                 _rounded(scores.sentences[candidate.position]),
-                *((link[0], _rounded(link[1])) if link else (None, None)),
+                link[0] if link else None,
+                _rounded(link[1]) if link else None,
                 _explanation(scores, candidate.position),
             )
         )

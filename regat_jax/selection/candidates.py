@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
@@ -11,6 +12,7 @@ from regat_jax.selection.readability import has_unbalanced_quotes, is_hindi_frag
 from regat_jax.text import hindi_datelines
 from regat_jax.text.document import Document
 from regat_jax.text.furniture import dateline_length, is_furniture
+from regat_jax.text.paragraphs import is_finished
 from regat_jax.text.words import normalize
 
 # A dateline can follow a byline or an editor's note, but not the story itself.
@@ -56,8 +58,8 @@ class Candidates:
 
     def _judge(self, position: int) -> Candidate:
         document = self.document
-        sentence, words = document.sentences[position], document.words[position]
-        plain = sentence.plain
+        sentence = document.sentences[position]
+        plain, words = sentence.plain, document.language.stems(sentence.tokens)
         if not self._readable:
             return Candidate(position, 0, tuple(words), self.budget.cost(plain, len(words)))
 
@@ -73,9 +75,16 @@ class Candidates:
             self.budget.cost(plain, len(words)),
             furniture=furniture or not words,
             flawed=has_unbalanced_quotes(plain)
+            or (document.lang == "en" and not is_finished(plain) and self._has_stops)
             or (document.lang == "hi" and is_hindi_fragment(sentence)),
             leans=position > 0 and not trimmed and bool(document.language.leaning.match(plain)),
         )
+
+    @cached_property
+    def _has_stops(self) -> bool:
+        """Whether a line with no stop stands out, as a subheading or the title of a link does."""
+        sample = self.document.sentences[:10]
+        return 2 * sum(is_finished(sentence.plain) for sentence in sample) >= len(sample)
 
     def _dateline_length(self, position: int) -> int:
         sentences = self.document.sentences

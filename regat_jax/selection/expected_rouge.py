@@ -15,11 +15,13 @@ from regat_jax.config import Selection
 from regat_jax.scoring import ExpectedMatches
 from regat_jax.selection.candidates import Candidate, Candidates
 
-_SPARE_CANDIDATES = 8
-_BEAM_WIDTH = 8
+_SPARE_CANDIDATES = 4
+_BEAM_WIDTH = 5
 _WIDE_BEAM_CANDIDATES = 64  # in a longer summary no single choice matters much
 _PENALTY = 4.0  # more than any set is worth: a fault is accepted only to meet a budget
 _REFERENCE_WORDS_A_SENTENCE = 14
+# The first sentence introduces the names that the others use, so it counts for a little more.
+_OPENING_BONUS = 0.04
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class _Mentions:
 
     def gains(self, said: Int[np.ndarray, "beam units"]) -> Float[np.ndarray, "beam candidates"]:
         """The expected matches that each candidate would add to each set."""
-        slots = np.minimum(said[:, self.unit] + self.slot, self.last_slot)
-        return np.add.reduceat(self.chances[slots], self.bounds[:-1], axis=1)
+        slots = np.minimum(said.take(self.unit, axis=1) + self.slot, self.last_slot)
+        return np.add.reduceat(self.chances.take(slots), self.bounds[:-1], axis=1)
 
     def of(self, candidate: int) -> Int[np.ndarray, " mentions"]:
         return self.unit[self.bounds[candidate] : self.bounds[candidate + 1]]
@@ -83,8 +85,8 @@ def _pool(
     return list(pool.values())
 
 
-def _mentions(candidates: Candidates, pool: list[Candidate], matches: ExpectedMatches) -> _Mentions:
-    ends = np.cumsum([len(words) for words in candidates.document.words]).tolist()
+def _mentions(pool: list[Candidate], matches: ExpectedMatches) -> _Mentions:
+    ends = matches.sentence_ends.tolist()
     spans = [slice(ends[c.position] - len(c.words), ends[c.position]) for c in pool]
     units = [kind[span] for span in spans for kind in (matches.word_units, matches.pair_units)]
     sizes = np.array([2 * len(candidate.words) for candidate in pool])
@@ -108,22 +110,23 @@ def _search(
     steps: int,
 ) -> list[Candidate]:
     exact, limit = candidates.budget.sentences is not None, candidates.word_limit
-    mentions = _mentions(candidates, pool, matches)
+    mentions = _mentions(pool, matches)
     width = _BEAM_WIDTH if len(pool) <= _WIDE_BEAM_CANDIDATES else 1
     costs = np.array([candidate.cost for candidate in pool])
     flawed = np.array([candidate.flawed for candidate in pool], int)
     leans = np.array([candidate.leans for candidate in pool])
+    worth = np.array([1 + _OPENING_BONUS * (candidate.position == 0) for candidate in pool])
     # A sentence is its own antecedent where the real one is not in the pool: never satisfied.
     place = {candidate.position: i for i, candidate in enumerate(pool)}
     antecedent = np.array([place.get(c.position - 1, i) for i, c in enumerate(pool)])
 
     chosen = np.zeros((1, len(pool)), bool)
-    said = np.zeros((1, len(matches.chances)), np.int32)
+    said = np.zeros((1, len(matches.chances)), int)
     matched, words, faults = np.zeros(1), np.zeros(1, int), np.zeros(1, int)
     best, best_value = chosen[0], -math.inf
     for step in range(steps):
         # Every set of the beam with every candidate added: (beam, candidates).
-        new_matched = matched[:, None] + mentions.gains(said)
+        new_matched = matched[:, None] + worth * mentions.gains(said)
         new_words = words[:, None] + costs
         new_faults = faults[:, None] + flawed + (leans & ~chosen[:, antecedent])
         values = 2 * new_matched / (new_words + reference_length) - _PENALTY * new_faults
@@ -139,7 +142,7 @@ def _search(
         chosen, said = chosen[parents], said[parents]
         for row, pick in enumerate(picks):
             chosen[row, pick] = True
-            np.add.at(said[row], mentions.of(pick), 1)
+            said[row] += np.bincount(mentions.of(pick), minlength=said.shape[1])
         matched, words, faults, values = (
             table[parents, picks] for table in (new_matched, new_words, new_faults, values)
         )
@@ -147,6 +150,8 @@ def _search(
             values = matched / reference_length - _PENALTY * faults
         if exact or values.max() > best_value:
             best, best_value = chosen[values.argmax()], values.max()
+        elif limit is None:
+            break  # one more sentence made it worse
     return [pool[i] for i in np.flatnonzero(best)]
 
 

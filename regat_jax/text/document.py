@@ -124,5 +124,6 @@ def _has_headline(text: str, paragraphs: list[Span], title: str | None) -> bool:
     return (
         not is_finished(first)
         and len(first.split()) <= _MAX_HEADLINE_WORDS
+        and len(list(split_sentences(text, paragraphs[0]))) == 1
         and any(is_finished(text[start:end]) for start, end in paragraphs[1:4])
     )

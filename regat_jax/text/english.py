@@ -40,6 +40,9 @@ LEANING = r"""
       | neither | another | others
       | in\ addition | as\ a\ result | for\ (?:example|instance) | on\ the\ other\ hand
       | (?:in|by)\ contrast | even\ so | the\ (?:latter|pair|duo|trio)
+      | (?: on | at | in | by | since | until | after | despite ) \ (?: that | this | then )
+      | \w+ \ ?,\ (?: he | she | they | his | her | their )
+      | .* [,?!] \ ?['"]?\ (?: he | she | they ) \ (?: said | says? | told | added | wrote )
     ) \b
 """
 

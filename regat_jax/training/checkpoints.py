@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -10,7 +11,6 @@ import msgspec
 import numpy as np
 import orbax.checkpoint as ocp
 from absl import logging
-from etils import epath
 
 from regat_jax.errors import RegatError
 from regat_jax.training import hosts
@@ -31,12 +31,12 @@ class Progress:
     history: list[dict[str, Any]] = field(default_factory=list)
 
 
-def has_checkpoints(folder: epath.Path) -> bool:
+def has_checkpoints(folder: Path) -> bool:
     return folder.exists() and any(entry.name.isdigit() for entry in folder.iterdir())
 
 
 class Checkpoints:
-    def __init__(self, folder: epath.Path) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
         options = ocp.CheckpointManagerOptions(
             max_to_keep=_KEPT, enable_async_checkpointing=False, cleanup_tmp_directories=True

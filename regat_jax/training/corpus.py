@@ -1,26 +1,27 @@
 """The articles of one or more data folders, by split."""
 
 import hashlib
+import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from etils import epath
 
 from regat_jax.config import DataConfig
 from regat_jax.errors import RegatError
-from regat_jax.features import FeatureStore
+from regat_jax.features import FOLDER, FeatureStore
 from regat_jax.readers.corpus import Record, read_records, split_files
 from regat_jax.text.document import Document, parse
+from regat_jax.training.locations import is_remote, local_stand_in, locate, lock_in
 
 SPLITS = ("train", "valid", "test")
 
 
 class DataFolder:
     def __init__(self, name: str, config: DataConfig) -> None:
-        self.path: Path = epath.Path(name) if "://" in name else Path(name).expanduser()  # type: ignore[assignment]
-        self.name = self.path.name if "://" in name else self.path.resolve().name
+        self.path = locate(name) if is_remote(name) else Path(name).expanduser()
+        self.name = locate(name).name
         self.teasers = self.name in config.teasers
         self._valid_share = config.valid_share
         self.files = {split: split_files(self.path, split) for split in SPLITS}
@@ -42,7 +43,20 @@ class DataFolder:
         return (r for i, r in enumerate(self._read("train")) if (i in self._held_out) == wanted)
 
     def features(self, backbone: str | None = None) -> FeatureStore | None:
-        return FeatureStore.open(self.path, backbone)
+        stored = self.path / FOLDER
+        if not stored.exists():
+            return None
+        if not is_remote(stored):
+            return FeatureStore.open(self.path, backbone)
+        copy = local_stand_in(self.path) / FOLDER
+        with lock_in(copy):
+            for file in [*stored.glob("*.npy"), stored / "index.json"]:
+                # An array is named by its content, so one that is here is current.
+                if file.suffix == ".json" or not (copy / file.name).exists():
+                    with file.open("rb") as source, (copy / "partial").open("wb") as target:
+                        shutil.copyfileobj(source, target)
+                    (copy / "partial").replace(copy / file.name)
+        return FeatureStore.open(copy.parent, backbone)
 
     @cached_property
     def checksums(self) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Training graphs, built once into a TFDS data set that is named by all that went into it."""
 
-import contextlib
 import hashlib
+import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,6 @@ from typing import Any
 import msgspec
 import numpy as np
 import safetensors.numpy
-from etils import epath
 from tqdm import tqdm
 
 from regat_jax import config as configs
@@ -24,9 +23,9 @@ from regat_jax.graph.vocabulary import Vocabulary
 from regat_jax.model.weights import TrainedNetwork
 from regat_jax.training.corpus import SPLITS, DataFolder, checksum
 from regat_jax.training.examples import ExampleBuilder, chunks, count_words
+from regat_jax.training.locations import lock_in
 from regat_jax.training.records import is_written, open_records, write_records
 from regat_jax.training.word_table import CorpusCounts, build_word_table
-from regat_jax.training.workdir import lock_in
 from regat_jax.training.workers import map_on_all_cores
 
 # Raise this when the same articles and settings would give other graphs.
@@ -39,7 +38,7 @@ class PreparedData:
 
     def __init__(
         self,
-        root: epath.Path,
+        root: Path,
         config: Config,
         folders: Sequence[DataFolder],
         stores: Sequence[FeatureStore | None],
@@ -53,7 +52,7 @@ class PreparedData:
         word_settings = (config.model.word_dim, config.model.learn_vectors)
         key = _fingerprint(FORMAT_VERSION, self.identity, graph_settings, word_settings, settings)
         self.folder = root / key
-        with lock_in(root) or contextlib.nullcontext():
+        with lock_in(root):  # hosts and runs that share the folder take turns
             if not is_written(self.folder):
                 self._prepare(config, folders, stores, settings, start)
 
@@ -62,6 +61,7 @@ class PreparedData:
         self.sizes, self.vectors = arrays["sizes"], arrays["vectors"]
         self.vocabulary = Vocabulary(notes["forms"], arrays["statistics"])
         self.report: dict[str, Any] = notes["report"]
+        self.identity["the vocabulary"] = _fingerprint(self.vocabulary.forms)
         self._read = open_records(self.folder)
 
     def graphs(self, rows: Sequence[int]) -> list[Graph]:
@@ -114,7 +114,7 @@ class PreparedData:
             )
 
         if self.folder.exists():
-            self.folder.rmtree()  # what a killed run left
+            shutil.rmtree(self.folder)  # what a killed run left
         self.folder.mkdir(parents=True)
         write_records(self.folder, records(), counts.records["train"])
         rate = counts.records["train"] / (time.perf_counter() - began)

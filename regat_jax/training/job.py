@@ -13,17 +13,18 @@ from regat_jax.compilation import cache_compiled_programs
 from regat_jax.config import Config
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
-from regat_jax.loading import SHIPPED
 from regat_jax.model.weights import KIND, TrainedNetwork
 from regat_jax.presets import NEWS
 from regat_jax.render.terminal import format_summary
+from regat_jax.shipped import find_model
 from regat_jax.training import hosts
 from regat_jax.training.captioner_task import CaptionerTask
+from regat_jax.training.locations import is_remote, locate
 from regat_jax.training.loop import train_and_evaluate
 from regat_jax.training.monitor import say
 from regat_jax.training.regat_task import RegatTask, check_inputs
 from regat_jax.training.task import Task
-from regat_jax.training.workdir import Workdir, locate
+from regat_jax.training.workdir import Workdir
 
 # Settings that a resumed run may change. Its inputs are compared by content instead of by name.
 _FREE = frozenset(
@@ -53,12 +54,7 @@ def run_job(job: Job) -> dict[str, Any]:
     settings = {f"config.{k}": v for k, v in configs.flatten(plain).items() if k not in _FREE}
     with workdir.claimed():
         workdir.check(settings)
-        # The first host prepares, and the others then find the result if they share its disk.
-        if not hosts.is_first():
-            hosts.wait_for_all("prepared")
         task = _create_task(config, job, workdir, start)
-        if hosts.is_first():
-            hosts.wait_for_all("prepared")
         workdir.record({**settings, **task.identity})
         workdir.write("config.json", plain)
         say(", ".join(f"{name}: {count:,}" for name, count in task.report.items()))
@@ -72,8 +68,9 @@ def run_job(job: Job) -> dict[str, Any]:
 def _create_task(config: Any, job: Job, workdir: Workdir, start: TrainedNetwork | None) -> Task:
     if isinstance(config, CaptionerConfig):
         return CaptionerTask(config)
-    prepared = locate(job.prepared) if job.prepared else workdir.path / "prepared"
-    return RegatTask(config, prepared, start)
+    if is_remote(job.prepared):
+        raise RegatError("--prepared must be a local folder, since training reads it at random")
+    return RegatTask(config, locate(job.prepared) if job.prepared else workdir.prepared, start)
 
 
 def _resolve_config(job: Job, start: TrainedNetwork | None) -> Any:
@@ -95,8 +92,8 @@ def _resolve_config(job: Job, start: TrainedNetwork | None) -> Any:
 
 
 def _starting_network(model: str) -> TrainedNetwork:
-    shipped = SHIPPED / model
-    exported = read_model(shipped if shipped.name == model and shipped.is_dir() else locate(model))  # type: ignore[arg-type]
+    folder = locate(model) if is_remote(model) else find_model(model, "a model folder or news-en")
+    exported = read_model(folder)
     if exported.kind != KIND:
         raise RegatError(
             f"--init_from fine-tunes ReGAT models only, and {model} is a {exported.kind}"
@@ -105,7 +102,7 @@ def _starting_network(model: str) -> TrainedNetwork:
 
 
 def _show_example(task: RegatTask, workdir: Workdir) -> None:
-    weights = TrainedNetwork.from_export(read_model(workdir.model)).weights  # type: ignore[arg-type]
+    weights = TrainedNetwork.from_export(read_model(workdir.model)).weights
     record = next(chain(*map(task.folders[0].records, ("test", "valid"))))
     summary = task.summarizer(weights, 0).summarize(record.article())
     say(f"\nA summary of an article that it was not trained on:\n\n{format_summary(summary)}")

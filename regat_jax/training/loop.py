@@ -35,7 +35,7 @@ def train_and_evaluate(task: Task, config: TrainConfig, workdir: Workdir) -> dic
         run = _Run(task, config, workdir, checkpoints)
         run.train()
     if hosts.is_first():
-        write_model(workdir.model, task.export(run.best))  # type: ignore[arg-type]
+        write_model(workdir.model, task.export(run.best))
     if not tested:
         metrics = {**run.metrics(), "test": evaluate(task, run.best, "test")}
         workdir.write("metrics.json", metrics)
@@ -98,7 +98,7 @@ class _Run:
     def _train_epoch(self, monitor: Monitor, stop: StopRequest) -> None:
         progress, config = self.progress, self.config
         plan = self.task.plan(progress.epoch)
-        recent = []
+        recent: list[dict[str, jax.Array]] = []
         for given in step_inputs(self.task, plan, progress.epoch, config, progress.batch):
             self.state, terms = self.train_step(self.state, self.constants, given)
             # Waiting for the step before this one keeps the devices busy and the queue short.
@@ -139,7 +139,7 @@ class _Run:
                 "valid": valid,
             }
         )
-        if progress.best_score is None or valid["score"] > progress.best_score:
+        if progress.best_score is None or valid["score"] >= progress.best_score:
             self.best, progress.best_score, progress.best_epoch = (
                 weights,
                 valid["score"],

@@ -4,12 +4,12 @@ import contextlib
 import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
 from absl import logging
-from etils import epath
 from tensorflow_datasets.core.dataset_builder import ShardBasedBuilder
 
 # TFDS holds a shard in memory while it writes it. Its other builders hold a gigabyte, and then
@@ -35,16 +35,16 @@ class RegatGraphs(ShardBasedBuilder):
         return {"train": [*full, lambda: examples]}
 
 
-def _builder(folder: epath.Path) -> RegatGraphs:
+def _builder(folder: Path) -> RegatGraphs:
     return RegatGraphs(data_dir=folder, file_format="array_record")
 
 
-def is_written(folder: epath.Path) -> bool:
+def is_written(folder: Path) -> bool:
     """TFDS gives its folder this name only once it is whole."""
     return (folder / "regat_graphs" / str(RegatGraphs.VERSION) / "dataset_info.json").exists()
 
 
-def write_records(folder: epath.Path, records: Iterator[bytes], count: int) -> None:
+def write_records(folder: Path, records: Iterator[bytes], count: int) -> None:
     verbosity = logging.get_verbosity()
     logging.set_verbosity(logging.ERROR)  # TFDS warns that a new data set does not exist yet
     tfds.disable_progress_bar()
@@ -58,6 +58,6 @@ def write_records(folder: epath.Path, records: Iterator[bytes], count: int) -> N
         logging.set_verbosity(verbosity)
 
 
-def open_records(folder: epath.Path) -> Callable[[Sequence[int]], list[bytes]]:
+def open_records(folder: Path) -> Callable[[Sequence[int]], list[bytes]]:
     source = _builder(folder).as_data_source(split="train")
     return lambda rows: [example["graph"] for example in source.__getitems__(rows)]

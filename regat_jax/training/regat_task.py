@@ -7,7 +7,6 @@ from pathlib import Path
 
 import jax
 import numpy as np
-from etils import epath
 from jax import Array
 from jaxtyping import Float
 
@@ -35,12 +34,14 @@ _TEASER_SENTENCES = 2  # the model never learns a teaser's length, so it is told
 
 
 class RegatTask:
-    def __init__(self, config: Config, prepared: epath.Path, start: TrainedNetwork | None) -> None:
+    def __init__(self, config: Config, prepared: Path, start: TrainedNetwork | None) -> None:
         self.config, self.start = config, start
         self.folders = check_inputs(config, start)
         self.stores = stores = _feature_stores(config, self.folders, start)
         store = next((store for store in stores if store is not None), None)
-        pixels = (store.backbone, store.dim) if store is not None else (None, 0)
+        pixels: tuple[str | None, int] = (
+            (store.backbone, store.dim) if store is not None else (None, 0)
+        )
         if start is not None and config.model.images and config.model.image_features:
             pixels = (start.description.backbone, start.description.pixel_dim)
         self.description = Description(config.name, config.model, config.selection, *pixels)

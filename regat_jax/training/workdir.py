@@ -7,28 +7,13 @@ from typing import Any
 
 import filelock
 import msgspec
-from etils import epath
 
 from regat_jax.errors import RegatError
 from regat_jax.training import hosts
 from regat_jax.training.checkpoints import has_checkpoints
+from regat_jax.training.locations import is_remote, local_stand_in, locate, lock_in
 
 FORMAT_VERSION = 1  # of the workdir and the checkpoints in it
-
-
-def locate(name: str | Path) -> epath.Path:
-    """An absolute local path, as Orbax needs, or a `gs://` one."""
-    return epath.Path(name if is_remote(name) else Path(name).expanduser().resolve())
-
-
-def is_remote(name: Any) -> bool:
-    return "://" in str(name)
-
-
-def lock_in(folder: epath.Path) -> filelock.BaseFileLock | None:
-    """A lock that dies with its process. Object stores have none."""
-    folder.mkdir(parents=True, exist_ok=True)
-    return None if is_remote(folder) else filelock.FileLock(folder / ".lock")
 
 
 class Workdir:
@@ -36,13 +21,16 @@ class Workdir:
         self.path = locate(name)
         self.checkpoints = self.path / "checkpoints"
         self.model = self.path / "model"
+        # A bucket has no locks, and the graphs are read at random, so both stay on this machine.
+        self._local = local_stand_in(self.path) if is_remote(name) else self.path
+        self.prepared = self._local / "prepared"
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
-            if hosts.is_first() and (lock := lock_in(self.path)):
+            if hosts.is_first():
                 try:
-                    stack.enter_context(lock.acquire(timeout=0))
+                    stack.enter_context(lock_in(self._local).acquire(timeout=0))
                 except filelock.Timeout:
                     raise RegatError(f"another run is using {self.path} right now") from None
             yield

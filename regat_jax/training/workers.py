@@ -10,10 +10,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from regat_jax.process import usable_cores
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_JOBS_WORTH_A_POOL = 16
+_JOBS_WORTH_A_POOL = 48  # fewer are done before the processes would have started
 _function: Callable[[Any], Any]
 
 
@@ -24,9 +26,7 @@ def map_on_all_cores(function: Callable[[Job], Result], jobs: Iterable[Job]) -> 
     if len(first) < _JOBS_WORTH_A_POOL:
         yield from map(function, first)
         return
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    cores = usable_cores()
     context = multiprocessing.get_context("spawn")  # forking beside JAX's threads can deadlock
     with ProcessPoolExecutor(cores, context, _start_worker, (function,)) as pool:
         running: deque[Future[Result]] = deque()

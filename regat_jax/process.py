@@ -1,11 +1,17 @@
-"""Keeps a compiled program's scratch memory between its calls."""
+"""This process's cores and memory."""
 
 import ctypes
+import os
 import platform
 
 # From glibc's malloc.h.
 _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 _KEPT_BYTES = 1 << 30
+
+
+def usable_cores() -> int:
+    """A scheduler such as Slurm may allow fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def keep_freed_memory() -> None:
