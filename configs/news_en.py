@@ -21,6 +21,7 @@ def get_config() -> Config:
             "data.teasers": ["guardian"],
             "data.hide_titles": 0.35,
             "data.hide_images": 0.1,
+            "train.vector_rate": 0.12,
             "train.export_dtype": "float16",
         },
     )

@@ -86,6 +86,7 @@ class TrainConfig:
     epochs: Positive = 10
     batch_size: Positive = 16  # for each device; articles are packed, so this is their mean
     learning_rate: Weight = 1e-3
+    vector_rate: Weight = 1.0  # word vectors learn at this share of the rate: they overfit first
     schedule: Literal["constant", "cosine"] = "constant"
     weight_decay: Weight = 0.0
     clip: Weight = 1.0

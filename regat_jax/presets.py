@@ -16,10 +16,10 @@ NEWS = Config(
         heads=4,
         ffn_dim=128,
         context_width=5,
-        word_dropout=0.15,
+        word_dropout=0.1,
     ),
     loss=LossConfig(sentences=0.5, images=2.0, contrastive=0.0, words=0.1, pairs=0.1, length=3.0),
-    train=TrainConfig(epochs=5, learning_rate=3e-3, schedule="cosine", weight_decay=0.05),
+    train=TrainConfig(epochs=4, learning_rate=3e-3, schedule="cosine", weight_decay=0.05),
     selection=Selection(
         sentences=5,
         expected_rouge=True,

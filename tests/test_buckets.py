@@ -28,7 +28,7 @@ class Bucket(DirFileSystem):
 
 @pytest.fixture
 def bucket(tmp_path, monkeypatch):
-    store = Bucket("", fs=LocalFileSystem(auto_mkdir=True), skip_instance_cache=True)
+    store = Bucket("store", fs=LocalFileSystem(auto_mkdir=True), skip_instance_cache=True)
     store.path = str(tmp_path / "store")
     monkeypatch.setattr(type(backend.fsspec_backend), "fs", lambda self, path: store)
     monkeypatch.setitem(sys.modules, "gcsfs", types.ModuleType("gcsfs"))

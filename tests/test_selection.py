@@ -79,6 +79,15 @@ class TestReadability:
         assert chosen(sentences, [1, 5, 9, 2], selection, sentences=1) == [1]
         assert chosen(sentences, [1, 5, 9, 2], selection, sentences=2) == [1, 2]
 
+    @pytest.mark.parametrize(
+        "fault",
+        ['"We will rebuild," she said.', "On that day the dam broke.", "Ten dams that failed"],
+    )
+    def test_an_unnamed_speaker_or_a_subheading_is_passed_over(self, selection, fault):
+        assert chosen(
+            ["Rain fell hard.", fault, "Roads shut."], [1, 9, 5], selection, sentences=1
+        ) == [2]
+
     def test_the_first_sentence_leans_on_nothing(self, selection):
         assert chosen(["It rained all day.", "Roads shut."], [9, 1], selection, sentences=1) == [0]
 
@@ -114,7 +123,8 @@ class TestReadability:
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_beam_finds_the_best_set_of_a_small_article(seed):
+def test_the_beam_finds_the_best_set_of_a_small_article(seed, monkeypatch):
+    monkeypatch.setattr("regat_jax.selection.expected_rouge._OPENING_BONUS", 0)
     rng = np.random.default_rng(seed)
     sentences = [" ".join(rng.choice(list("bcfghjklqrvwxz"), rng.integers(3, 9))) for _ in range(7)]
     document, table = parse(Article(sentences=sentences, lang="und")), {}

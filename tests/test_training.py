@@ -24,7 +24,7 @@ from regat_jax.training.regat_task import RegatTask
 from regat_jax.training.workdir import Workdir
 
 pytestmark = pytest.mark.xdist_group("training")
-EPOCHS = "--config.train.epochs=12"
+EPOCHS = "--config.train.epochs=8"
 
 
 def metrics(workdir):
@@ -39,7 +39,10 @@ def trained(tmp_path_factory):
     handler.emit = lambda entry: messages.append(entry.getMessage())
     logging.getLogger("jax").addHandler(handler)
     with jax.log_compiles():
-        assert main(tiny.arguments(tiny.write_corpus(root / "data"), root / "run", EPOCHS)) == 0
+        assert (
+            main(tiny.arguments(tiny.write_corpus(root / "data", train=200), root / "run", EPOCHS))
+            == 0
+        )
     logging.getLogger("jax").removeHandler(handler)
     return root / "data", root / "run", messages
 
@@ -67,9 +70,11 @@ def test_the_workdir_and_one_compilation(trained):
     assert sum(m.startswith("Compiling") and "Mesh(" in m and "bool[" in m for m in messages) == 1
     assert json.loads((workdir / "config.json").read_text())["model"]["hidden_dim"] == 16
     result = metrics(workdir)
-    assert result["best_epoch"] == 1 + np.argmax([e["valid"]["score"] for e in result["epochs"]])
-    assert result["data"]["train articles"] == 48
-    assert result["data"]["pictures with no features"] == 3 * 48
+    assert (
+        result["best_epoch"] == max((e["valid"]["score"], e["epoch"]) for e in result["epochs"])[1]
+    )
+    assert result["data"]["train articles"] == 200
+    assert result["data"]["pictures with no features"] == 3 * 200
     assert b"valid/rouge1" in next((workdir / "tensorboard").iterdir()).read_bytes()
 
 

@@ -16,6 +16,7 @@ from regat_jax.text.document import parse
 ROOT = Path(__file__).parents[1]
 FILLER = [a + b for a in ("bo", "da", "fi", "gu", "ke", "lo") for b in ("mak", "nip", "rul", "tev")]
 TOPICS = ["storm", "budget", "harvest", "vaccine", "election", "railway"]
+TOPICS += [a + b for a in ("pa", "re", "si", "to", "vu", "za") for b in ("bok", "dal", "gim")]
 SETTINGS = {
     "data.min_count": 1,
     "model.word_dim": 16,
@@ -31,7 +32,8 @@ SETTINGS = {
     "model.layers": 1,
     "train.batch_size": 4,
     "train.epochs": 2,
-    "train.learning_rate": 0.01,
+    "train.learning_rate": 0.005,
+    "loss.contrastive": 3.0,  # at the paper's 0.5, links take a thousand steps to appear
     "selection.sentences": 2,
 }
 VOCABULARY = Vocabulary(

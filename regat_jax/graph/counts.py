@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float
 
 from regat_jax.graph.layout import Layout
-from regat_jax.graph.types import Contexts, Edges
+from regat_jax.graph.types import LAST_POSITION, Contexts, Edges
 from regat_jax.text.document import Document
 
 
@@ -62,7 +62,7 @@ def of_words(
         np.log1p(frequency) - 1,
         frequency == 1,
         np.log1p(frequency * (800 / body)) - 1,
-        np.log1p(first) / 2 - 1,
+        np.log1p(np.minimum(first, LAST_POSITION + 1)) / 2 - 1,
         2 / (2 + first),
         np.log1p(np.bincount(word, 3 / (3 + sentence), words)),
         np.bincount(word, sentence, words) / (times * layout.sentence_count),
@@ -71,7 +71,7 @@ def of_words(
         layout.is_number[layout.first_token],
         statistics[:, 0] / 3 + 1,
         statistics[:, 1] + 2,
-        np.log(body / 800),
+        np.log(min(body, 3000) / 800),
         layout.found_in(document.title_words)[0] > 0,
         bool(document.title_words),
         np.log1p(np.bincount(layout.word[body:], minlength=words)),
@@ -94,10 +94,10 @@ def of_passages(
     return _columns(
         passages,
         np.log1p(layout.lengths) - 3,
-        np.log1p(position) / 2 - 1,
+        np.log1p(np.minimum(position, LAST_POSITION)) / 2 - 1,
         1 / (1 + position),
         position / sentences,
-        np.log(sentences / 30),
+        np.log(min(sentences, LAST_POSITION + 1) / 30),
         np.log1p(np.bincount(edges.passage, tfidf * others * (30 / sentences), passages)),
         np.bincount(edges.passage, tfidf * opening[edges.word], passages),
         np.bincount(edges.passage, is_new, passages) / degree,

@@ -19,6 +19,9 @@ MAX_REPEATS = 3  # the word head predicts "at least once", "twice" and "three ti
 # The last columns of `Words.counts` and `Tokens.counts` come from the title and the captions.
 WORD_CUES = 3
 TOKEN_CUES = 1
+# To a model that predicts words, every sentence from this one on is equally late, so that the end
+# of a long article is not ruled out by a position that training never saw.
+LAST_POSITION = 59
 # A batch always has room for the commonest forms, so that only rarer ones count against it.
 COMMON_FORMS = 512
 

@@ -85,6 +85,8 @@ def create_train_step(
         key = jax.random.fold_in(jax.random.fold_in(jax.random.key(seed), epoch), batch)
         grads, terms = gradients(task, state.params, constants, given.batch, key)
         updates, optimizer_state = optimizer.update(grads, state.optimizer, state.params)
+        if "vectors" in updates:
+            updates["vectors"] *= config.vector_rate
         rate = learning_rate(config, given.progress)
         params = jax.tree.map(lambda weight, update: weight - rate * update, state.params, updates)
         average = state.average
