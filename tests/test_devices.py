@@ -114,7 +114,7 @@ def test_a_signal_saves_and_exits(data, unbroken, tmp_path, number):
 def test_a_run_saved_on_four_devices_resumes_on_one(data, tmp_path):
     finish(start(tiny.command(data, tmp_path, "--config.train.epochs=1"), devices=4))
     assert "Resuming after step 2." in finish(start(tiny.command(data, tmp_path)))
-    assert [epoch["step"] for epoch in metrics(tmp_path)["epochs"]] == [2, 2 + 7]
+    assert [epoch["step"] for epoch in metrics(tmp_path)["epochs"]] == [2, 2 + 8]
 
 
 def test_two_processes_train_resume_and_evaluate_as_two_devices_do(data, tmp_path):

@@ -5,11 +5,13 @@ never sees those, so adding a title or pictures can't change the length that it 
 """
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from regat_jax.graph.layout import Layout
-from regat_jax.graph.types import LAST_POSITION, Contexts, Edges
+from regat_jax.graph.types import FAMILIAR_SENTENCES, Contexts, Edges, familiar_position
 from regat_jax.text.document import Document
+
+_FAMILIAR_TOKENS = 3000
 
 
 def _columns(rows: int, *columns: np.ndarray | float) -> Float[np.ndarray, "rows columns"]:
@@ -17,6 +19,14 @@ def _columns(rows: int, *columns: np.ndarray | float) -> Float[np.ndarray, "rows
     for index, column in enumerate(columns):
         table[:, index] = column
     return table
+
+
+def _places(layout: Layout) -> tuple[Int[np.ndarray, " passages"], int]:
+    """Each passage's position, with the captions just after the end, and where that end is."""
+    end = min(layout.sentence_count, FAMILIAR_SENTENCES)
+    places = np.full(len(layout.lengths), end)
+    places[: layout.sentence_count] = familiar_position(np.arange(layout.sentence_count))
+    return places, end
 
 
 def contexts(layout: Layout, document: Document) -> Contexts:
@@ -36,7 +46,7 @@ def contexts(layout: Layout, document: Document) -> Contexts:
     counts[layout.first_token, 0] = 1
     counts[pairs.token, 1] = np.log(np.maximum(np.bincount(pairs.pair, in_body), 1))[pairs.pair]
     counts[pairs.token, 2] = first < pairs.token
-    counts[pairs.token, 3] = 2 / (2 + passage[first])
+    counts[pairs.token, 3] = 2 / (2 + _places(layout)[0][passage[first]])
     counts[:, 4] = layout.found_in(document.title_words)[1]
     return Contexts(
         shape=(layout.is_capital + 2 * layout.is_number + 4 * quoted).astype(np.int32),
@@ -53,25 +63,26 @@ def of_words(
     layout: Layout, document: Document, statistics: Float[np.ndarray, "words 2"]
 ) -> Float[np.ndarray, "words features"]:
     words, body = layout.word_count, layout.body_tokens
-    word, sentence = layout.word[:body], layout.passage[:body]
+    places, end = _places(layout)
+    word, sentence = layout.word[:body], places[layout.passage[:body]]
     frequency = np.bincount(word, minlength=words)
     times = np.maximum(frequency, 1)
-    first = np.minimum(layout.passage[layout.first_token], layout.sentence_count)
+    first = places[layout.passage[layout.first_token]]
     return _columns(
         words,
         np.log1p(frequency) - 1,
         frequency == 1,
-        np.log1p(frequency * (800 / body)) - 1,
-        np.log1p(np.minimum(first, LAST_POSITION + 1)) / 2 - 1,
+        np.log1p(frequency * (800 / min(body, _FAMILIAR_TOKENS))) - 1,
+        np.log1p(first) / 2 - 1,
         2 / (2 + first),
         np.log1p(np.bincount(word, 3 / (3 + sentence), words)),
-        np.bincount(word, sentence, words) / (times * layout.sentence_count),
+        np.bincount(word, sentence, words) / (times * end),
         np.bincount(word, layout.is_capital[:body], words) / times,
         layout.is_content[layout.first_token],
         layout.is_number[layout.first_token],
         statistics[:, 0] / 3 + 1,
         statistics[:, 1] + 2,
-        np.log(min(body, 3000) / 800),
+        np.log(min(body, _FAMILIAR_TOKENS) / 800),
         layout.found_in(document.title_words)[0] > 0,
         bool(document.title_words),
         np.log1p(np.bincount(layout.word[body:], minlength=words)),
@@ -82,7 +93,8 @@ def of_passages(
     layout: Layout, edges: Edges, tfidf: Float[np.ndarray, " edges"]
 ) -> Float[np.ndarray, "passages features"]:
     passages, sentences = len(layout.lengths), layout.sentence_count
-    position = np.arange(passages) * (np.arange(passages) < sentences)
+    places, end = _places(layout)
+    position = places * (np.arange(passages) < sentences)
     in_body = edges.passage < sentences
     whole = np.bincount(edges.word, tfidf * in_body, layout.word_count)
     opening = np.bincount(
@@ -94,10 +106,10 @@ def of_passages(
     return _columns(
         passages,
         np.log1p(layout.lengths) - 3,
-        np.log1p(np.minimum(position, LAST_POSITION)) / 2 - 1,
+        np.log1p(position) / 2 - 1,
         1 / (1 + position),
-        position / sentences,
-        np.log(min(sentences, LAST_POSITION + 1) / 30),
+        position / end,
+        np.log(end / 30),
         np.log1p(np.bincount(edges.passage, tfidf * others * (30 / sentences), passages)),
         np.bincount(edges.passage, tfidf * opening[edges.word], passages),
         np.bincount(edges.passage, is_new, passages) / degree,

@@ -19,11 +19,19 @@ MAX_REPEATS = 3  # the word head predicts "at least once", "twice" and "three ti
 # The last columns of `Words.counts` and `Tokens.counts` come from the title and the captions.
 WORD_CUES = 3
 TOKEN_CUES = 1
-# To a model that predicts words, every sentence from this one on is equally late, so that the end
-# of a long article is not ruled out by a position that training never saw.
-LAST_POSITION = 59
+FAMILIAR_SENTENCES = 60
 # A batch always has room for the commonest forms, so that only rarer ones count against it.
 COMMON_FORMS = 512
+
+
+def familiar_position(position: Int[Array, " rows"]) -> Int[Array, " rows"]:
+    """A sentence's position as a model that predicts words is told it.
+
+    Training sees 60 sentences, and learns that the last of them hardly matter. That holds a little
+    further on, but not deep into a long read, where a sentence is judged as one from the middle.
+    """
+    beyond = position >= 100
+    return position.clip(max=FAMILIAR_SENTENCES - 1) * ~beyond + 15 * beyond
 
 
 class Articles(NamedTuple):

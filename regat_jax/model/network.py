@@ -9,7 +9,7 @@ from jax import Array
 from jaxtyping import Float
 
 from regat_jax.config import ModelConfig
-from regat_jax.graph.types import LAST_POSITION, TFIDF_BUCKETS, Graph
+from regat_jax.graph.types import TFIDF_BUCKETS, Graph, familiar_position
 from regat_jax.model.attention import AttentionPass
 from regat_jax.model.convolution import NgramEncoder, sinusoids
 from regat_jax.model.dropout import Dropout
@@ -119,7 +119,7 @@ class ReGAT(nn.Module):
             in_context = Dropout(config.dropout)(lstm(in_context, graph))
         positions = jnp.pad(sentences.position, (0, len(graph.images.length)))
         if tokens is not None:
-            positions = jnp.minimum(positions, LAST_POSITION)
+            positions = familiar_position(positions)
         local += sinusoids(positions, local.shape[1])
         both = [
             nn.Dense(config.hidden_dim, name="local")(local),
