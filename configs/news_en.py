@@ -21,6 +21,8 @@ def get_config() -> Config:
             "data.teasers": ["guardian"],
             "data.hide_titles": 0.35,
             "data.hide_images": 0.1,
+            # What is left of that link would still shorten a titled article's summary by a tenth.
+            "selection.cued_length_scale": 1.25,
             "train.vector_rate": 0.12,
             "train.export_dtype": "float16",
         },

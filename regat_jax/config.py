@@ -104,6 +104,7 @@ class Selection:
     images: Count = 2
     expected_rouge: bool = False
     length_scale: Weight = 1.0  # on the predicted reference length
+    cued_length_scale: Weight = 1.0  # on it too, where the article has a title or captions
     blocking: bool = True
     readable: bool = False
     fill: bool = True  # pass over a sentence that overflows a word budget, rather than stop

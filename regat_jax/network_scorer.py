@@ -22,11 +22,13 @@ from regat_jax.model.network import Predictions, ReGAT
 from regat_jax.model.weights import TrainedNetwork
 from regat_jax.scoring import ExpectedMatches, Scores, earlier_first
 from regat_jax.text.document import Document, parse
+from regat_jax.text.rouge import overlap_f1
 
 # Its scratch memory is under 32 MB, which is the most that glibc reuses without being asked.
 _BULK = BatchShape(Size(12, 7_168, 2_816, 320, 48, 3_456, 2_048), longest=112)
 _MIN_BULK_ARTICLES = 6
 _WARM_SHAPES = 3
+_CAPTION_WEIGHT = 5.0
 
 
 def _single_shape(rung: int) -> BatchShape:
@@ -111,7 +113,12 @@ class NetworkScorer:
         matches = _expected_matches(predictions, layout)
         if not self.description.model.images:
             return Scores(sentences, earlier_first(len(document.article.images)), matches=matches)
-        images = _sigmoid(predictions.image_logits)
+        logits = predictions.image_logits
+        if matches is not None and len(logits) > 1:
+            # Alone, the picture head trusts the first picture too much, whatever its caption says.
+            opening = [stem for words in document.words[:3] for stem in words]
+            logits = logits + _CAPTION_WEIGHT * overlap_f1(document.caption_words, [opening])[:, 0]
+        images = _sigmoid(logits)
         vectors = np.asarray(predictions.sentence_vectors), np.asarray(predictions.image_vectors)
         return Scores(sentences, images, *vectors, matches=matches)
 

@@ -68,8 +68,10 @@ def test_a_key_sentence_at_position_300_is_picked():
         "Engineers inspected the collapsed dam.",
     ]
     text = "\n".join([*islice(cycle(filler), 300), key, *after])
-    article = Article(text=text, title="Governor resigns after dam collapse", lang="en")
-    assert 300 in [sentence.index for sentence in summarizer.summarize(article).sentences]
+    article = Article(text=text, lang="en")
+    (analysis,) = summarizer.analyse_many([article])
+    assert analysis.scores.sentences.argmax() == 300
+    assert 300 in [sentence.index for sentence in analysis.summary.sentences]
 
 
 def test_the_picture_of_the_story_beats_an_earlier_one_and_no_caption_is_no_bar():

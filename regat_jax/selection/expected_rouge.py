@@ -63,6 +63,8 @@ def best_expected_rouge(
     if count is not None:
         return _search(candidates, pool, matches, count * _REFERENCE_WORDS_A_SENTENCE, count)
     length = selection.length_scale * matches.reference_length
+    if candidates.document.title_words or any(candidates.document.caption_tokens):
+        length *= selection.cued_length_scale
     return _search(candidates, pool, matches, length, selection.sentences)
 
 
