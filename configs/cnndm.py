@@ -2,7 +2,7 @@
 
     python -m regat_jax.main --config=configs/cnndm.py --data=DATA/cnndm
 
-docs/results.md has its time and scores.
+docs/papers.md has its scores.
 """
 
 from regat_jax.config import Config, DataConfig, ModelConfig, TrainConfig

@@ -2,7 +2,7 @@
 
     launch/train_news_en.sh DATA runs/news-en
 
-Its figures and training time are in docs/results.md.
+Its figures and training time are in docs/model-card.md.
 """
 
 from regat_jax.config import Config, override
