@@ -39,7 +39,7 @@ LEANING = r"""
       | likewise | similarly | additionally | consequently | otherwise | plus | such | both
       | neither | another | others
       | in\ addition | as\ a\ result | for\ (?:example|instance) | on\ the\ other\ hand
-      | (?:in|by)\ contrast | even\ so | the\ (?:latter|pair|duo|trio)
+      | (?:in|by)\ contrast | even\ so | the\ (?:latter|pair|duo|trio|rest|remainder)
       | (?: on | at | in | by | since | until | after | despite ) \ (?: that | this | then )
       | \w+ \ ?,\ (?: he | she | they | his | her | their )
       | .* [,?!] \ ?['"]?\ (?: he | she | they ) \ (?: said | says? | told | added | wrote )
