@@ -1,29 +1,23 @@
-"""The Hindi ranker beside its baselines: ROUGE, ablations, cross-validation and speed.
+"""The Hindi ranker beside its baselines: ROUGE, ablations and cross-validation.
 
 python -m benchmarks.hindi_ranker test DATA/hindi
 python -m benchmarks.hindi_ranker cross-validate DATA/hindi [--regat WORKDIR]
-python -m benchmarks.hindi_ranker speed DATA/hindi/test.jsonl.gz
 """
 
 import argparse
-import re
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import Stemmer
 from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
-from sumy.parsers.plaintext import PlaintextParser
 from sumy.summarizers.text_rank import TextRankSummarizer
 
+from benchmarks.peers import HindiTokenizer, sumy_textrank
 from regat_jax import Summarizer
 from regat_jax.cli import main as regat
 from regat_jax.config import Selection
-from regat_jax.evaluation.markdown import markdown_table
 from regat_jax.evaluation.tables import Table, Tally
 from regat_jax.evaluation.text import COLUMNS, text_measures
 from regat_jax.fitting import FOLDS, Fitting, Setting, read_table, read_training
@@ -35,25 +29,9 @@ from regat_jax.render.lines import json_line
 from regat_jax.scoring import BASELINES, RuleScorer, Scorer, Scores, earlier_first
 from regat_jax.selection import Budget, select
 from regat_jax.text.document import Document, parse
-from regat_jax.text.hindi import STOP_WORDS
 
 RATIO = Budget(ratio=0.4)
 Run = list[list[str]]  # each article's chosen sentences
-
-
-class HindiTokenizer:
-    """sumy has none for Hindi. This one is as quick as a working one can be."""
-
-    to_sentences = re.compile(r"[^।?!]+[।?!]*").findall
-    to_words = re.compile(r"[\w\u0900-\u0963]+").findall
-
-
-def sumy_textrank(stemmed: bool) -> TextRankSummarizer:
-    if not stemmed:
-        return TextRankSummarizer()
-    summarizer = TextRankSummarizer(Stemmer.Stemmer("hindi").stemWord)
-    summarizer.stop_words = STOP_WORDS
-    return summarizer
 
 
 def sumy_scores(summarizer: TextRankSummarizer, document: Document) -> Scores:
@@ -70,8 +48,8 @@ def longest_first(document: Document) -> Scores:
 def baselines() -> dict[str, Scorer]:
     rules: dict[str, Callable[[Document], Scores]] = {
         "longest first": longest_first,
-        "sumy TextRank": partial(sumy_scores, sumy_textrank(False)),
-        "sumy TextRank, stems and stop words": partial(sumy_scores, sumy_textrank(True)),
+        "sumy TextRank": partial(sumy_scores, sumy_textrank("hi", False)),
+        "sumy TextRank, stems and stop words": partial(sumy_scores, sumy_textrank("hi", True)),
     }
     plain = Selection(blocking=False)
     return {"lead": BASELINES["lead"]} | {n: RuleScorer(n, plain, r) for n, r in rules.items()}
@@ -172,55 +150,8 @@ def report_cross_validation(args: argparse.Namespace) -> None:
     print(table(f"Held out, {FOLDS} folds", documents, runs, list(peers)).markdown())
 
 
-def report_speed(args: argparse.Namespace) -> None:
-    """On one core: the best of five passes, taken in turn."""
-    articles = [record.article() for record in read_records(args.data)]
-    texts = ["\n\n".join((article.text or "").splitlines()) for article in articles]
-    ours = Summarizer.load()
-
-    def split_for_sumy() -> list[ObjectDocumentModel]:
-        documents = [PlaintextParser(text, HindiTokenizer).document for text in texts]
-        assert all(document.words for document in documents)  # it tokenizes on first use
-        return documents
-
-    def rank_with_sumy(stemmed: bool, documents: list[ObjectDocumentModel]) -> object:
-        summarizer = sumy_textrank(stemmed)
-        return [summarizer(document, 3) for document in documents]
-
-    def split() -> list[Any]:
-        return list(map(parse, articles))
-
-    def rank(budget: Budget, documents: list[Any]) -> object:
-        return list(ours.analyse_group(documents, budget))
-
-    jobs: dict[str, tuple[Callable[[], list[Any]], Callable[[list[Any]], object]]] = {
-        "sumy TextRank": (split_for_sumy, partial(rank_with_sumy, False)),
-        "sumy TextRank, stems and stop words": (split_for_sumy, partial(rank_with_sumy, True)),
-        "ranker": (split, partial(rank, Budget(sentences=3))),
-        "ranker, 40% of the words": (split, partial(rank, RATIO)),
-    }
-    seconds = dict.fromkeys(jobs, np.full(2, np.inf))
-    for name, (first, second) in [*jobs.items()] * 5:
-        start = time.perf_counter()
-        documents = first()
-        middle = time.perf_counter()
-        second(documents)
-        seconds[name] = np.minimum(seconds[name], time.perf_counter() - np.array([start, middle]))
-        del documents
-    peer = seconds["sumy TextRank"]
-    rows = [
-        [name, *(f"{len(texts) / s:,.0f} ({p / s:.1f}x)" for s, p in zip(taken, peer, strict=True))]
-        for name, taken in seconds.items()
-    ]
-    print(markdown_table(["Articles a second", "From raw text", "From tokens"], rows))
-
-
 def main() -> None:
-    reports = {
-        "test": report_test,
-        "cross-validate": report_cross_validation,
-        "speed": report_speed,
-    }
+    reports = {"test": report_test, "cross-validate": report_cross_validation}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", choices=reports)
     parser.add_argument("data", type=Path)

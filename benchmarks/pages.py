@@ -18,7 +18,7 @@ from typing import Any
 
 import regex
 
-from regat_jax.readers.body import trafilatura  # imported there without its start-up warning
+from benchmarks.peers import trafilatura_alone
 from regat_jax.readers.page import read_page
 
 Extractor = Callable[[bytes], tuple[str, list[str]]]
@@ -45,17 +45,6 @@ def match_captions(found: list[str], expected: list[str]) -> tuple[list[str], li
 def regat(data: bytes) -> tuple[str, list[str]]:
     article = read_page(data)
     return article.text or "", [image.caption for image in article.images if image.caption]
-
-
-def trafilatura_alone(data: bytes) -> tuple[str, list[str]]:
-    """With title and pictures, as one would call it for this job. Its captions are `alt` texts."""
-    document: Any = trafilatura.bare_extraction(
-        data, fast=True, include_comments=False, include_images=True, with_metadata=True
-    )
-    if document is None:
-        return "", []
-    captions = [graphic.get("alt") for graphic in document.body.iter("graphic")]
-    return " ".join(document.body.itertext()), [caption for caption in captions if caption]
 
 
 def load_groups(folder: Path) -> dict[str, list[dict[str, Any]]]:

@@ -31,11 +31,7 @@ def peak_gigabytes(who: int) -> float:
     return resource.getrusage(who).ru_maxrss / 1e6
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", required=True)
-    parser.add_argument("--articles", type=int, default=200_000)
-    args = parser.parse_args()
+def measure(data: Path, articles: int) -> dict[str, float]:
     keep_freed_memory()
     # Not at the top, where each worker process would import JAX too.
     from regat_jax.training.locations import locate
@@ -43,7 +39,7 @@ def main() -> int:
     from regat_jax.training.regat_task import RegatTask
 
     with tempfile.TemporaryDirectory() as scratch:
-        write_repeated(DataFolder(args.data, Config().data), Path(scratch), args.articles)
+        write_repeated(DataFolder(str(data), Config().data), Path(scratch), articles)
         config = override(Config(), {"data.folders": [scratch]})
         began = time.perf_counter()
         task = RegatTask(config, locate(scratch) / "prepared", None)
@@ -52,16 +48,22 @@ def main() -> int:
         began = time.process_time()
         steps = sum(1 for _ in step_inputs(task, task.plan(0), 0, config.train, 0))
         reading = time.process_time() - began
-    result = {
-        "articles": args.articles,
-        "prepared_per_second": round(args.articles / preparing),
+    return {
+        "articles": articles,
+        "prepared_per_second": round(articles / preparing),
         "steps": steps,
-        "read_per_core_second": round(args.articles / reading),
+        "read_per_core_second": round(articles / reading),
         "main_gigabytes": round(peak_gigabytes(resource.RUSAGE_SELF), 2),
         "workers_gigabytes": round(workers, 2),
     }
-    print(json.dumps(result))
-    return 0
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--articles", type=int, default=200_000)
+    args = parser.parse_args()
+    print(json.dumps(measure(args.data, args.articles)))
 
 
 if __name__ == "__main__":

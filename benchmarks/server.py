@@ -17,8 +17,11 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from regat_jax.readers.corpus import read_records
 
@@ -35,6 +38,51 @@ def compilations(log: list[str]) -> int:
     return sum("Compiling " in line for line in log)
 
 
+class Server(NamedTuple):
+    pid: int
+    port: int
+    start_up: float  # seconds
+    warm_up_log: list[str]
+    later_log: list[str]
+
+
+@contextmanager
+def running_server(model: str | None = None) -> Iterator[Server]:
+    command = [sys.executable, "-c", SERVE, "serve", "--port=0"]
+    command += [f"--model={model}"] if model else []
+    environment = {**os.environ, "JAX_LOG_COMPILES": "1"}
+    launched = time.perf_counter()
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
+        assert process.stderr
+        warm_up: list[str] = []
+        for line in process.stderr:
+            warm_up.append(line)
+            if address := re.match(r"Serving on .*:(\d+)", line):
+                break
+        else:
+            sys.exit("".join(warm_up))
+        try:
+            later: list[str] = []
+            threading.Thread(target=later.extend, args=[process.stderr], daemon=True).start()
+            start_up = time.perf_counter() - launched
+            yield Server(process.pid, int(address[1]), start_up, warm_up, later)
+        finally:
+            process.terminate()
+
+
+def post(connection: http.client.HTTPConnection, body: bytes, card: bool) -> bool:
+    """Sends an article or a page, and tells whether a summary came back."""
+    kind = "application/json" if body.startswith(b"{") else "text/html"
+    format = "html" if card else "json"
+    try:
+        connection.request("POST", f"/summarize?format={format}", body, {"Content-Type": kind})
+        reply = connection.getresponse()
+        return (b"<mark" if card else b'"start"') in reply.read() and reply.status == 200
+    except (OSError, http.client.HTTPException):
+        connection.close()
+        return False
+
+
 def client(
     number: int, port: int, articles: list[bytes], pages: list[bytes], until: float
 ) -> list[tuple[float, bool]]:
@@ -44,18 +92,9 @@ def client(
     for turn in itertools.count(number * 311):
         if (start := time.perf_counter()) > until:
             break
-        body, kind = articles[turn % len(articles)], "application/json"
-        if pages and turn % 10 == 5:
-            body, kind = pages[turn // 10 % len(pages)], "text/html"
-        format = "html" if turn % 10 == 0 else "json"
-        try:
-            connection.request("POST", f"/summarize?format={format}", body, {"Content-Type": kind})
-            reply = connection.getresponse()
-            text = reply.read()
-            good = reply.status == 200 and (b"<mark" if format == "html" else b'"start"') in text
-        except (OSError, http.client.HTTPException):
-            connection.close()
-            good = False
+        is_page = pages and turn % 10 == 5
+        body = pages[turn // 10 % len(pages)] if is_page else articles[turn % len(articles)]
+        good = post(connection, body, card=turn % 10 == 0)
         results.append((time.perf_counter() - start, good))
     return results
 
@@ -72,43 +111,26 @@ def main() -> None:
     files = sorted(args.pages.glob("*.html.gz")) if args.pages else []
     pages = [gzip.decompress(file.read_bytes()) for file in files]
 
-    command = [sys.executable, "-c", SERVE, "serve", "--port=0"]
-    command += [f"--model={args.model}"] if args.model else []
-    environment = {**os.environ, "JAX_LOG_COMPILES": "1"}
-    launched = time.perf_counter()
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
-        assert server.stderr
-        warm_up: list[str] = []
-        for line in server.stderr:
-            warm_up.append(line)
-            if address := re.match(r"Serving on .*:(\d+)", line):
-                break
-        else:
-            sys.exit("".join(warm_up))
-        try:
-            later: list[str] = []
-            threading.Thread(target=later.extend, args=[server.stderr], daemon=True).start()
-            start, memory = time.perf_counter(), [resident_megabytes(server.pid)]
-            work = (int(address[1]), articles, pages, start + args.seconds)
-            with ThreadPoolExecutor(args.clients) as pool:
-                clients = [pool.submit(client, number, *work) for number in range(args.clients)]
-                for _ in range(6):
-                    time.sleep(args.seconds / 6)
-                    memory.append(resident_megabytes(server.pid))
-            results = [result for finished in clients for result in finished.result()]
-        finally:
-            server.terminate()
+    with running_server(args.model) as server:
+        memory = [resident_megabytes(server.pid)]
+        work = (server.port, articles, pages, time.perf_counter() + args.seconds)
+        with ThreadPoolExecutor(args.clients) as pool:
+            clients = [pool.submit(client, number, *work) for number in range(args.clients)]
+            for _ in range(6):
+                time.sleep(args.seconds / 6)
+                memory.append(resident_megabytes(server.pid))
+        results = [result for finished in clients for result in finished.result()]
     percentiles = statistics.quantiles([seconds for seconds, _ in results], n=100)
     report = {
-        "start_up_s": round(start - launched, 1),
+        "start_up_s": round(server.start_up, 1),
         "requests": len(results),
         "requests_per_s": round(len(results) / args.seconds),
         "errors": sum(not good for _, good in results),
         "median_ms": round(1000 * percentiles[49]),
         "p99_ms": round(1000 * percentiles[98]),
         "resident_mb_each_sixth": memory,
-        "compilations_in_warm_up": compilations(warm_up),
-        "compilations_after": compilations(later),
+        "compilations_in_warm_up": compilations(server.warm_up_log),
+        "compilations_after": compilations(server.later_log),
     }
     print(json.dumps(report))
 

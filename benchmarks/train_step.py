@@ -10,6 +10,7 @@ import argparse
 import json
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,6 +34,15 @@ from regat_jax.training.step import create_state, create_train_step, on_devices
 
 PAPER_SCHEDULE = 10 * 188_000  # articles
 Runs = dict[str, Callable[[], object]]
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: str
+    batch_size: int = 16
+    dtype: str = "float32"
+    batches: int = 8  # in each turn
+    rounds: int = 5
 
 
 def sample_task(data: str, articles: int, changes: dict[str, Any], scratch: Path) -> RegatTask:
@@ -108,7 +118,13 @@ def matmul_gflops(side: int = 2048) -> float:
     return 2 * side**3 / fastest / 1e9
 
 
-def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
+def measure(settings: Settings) -> dict[str, Any]:
+    keep_freed_memory()  # as `regat train` does; PyTorch gets the same
+    with tempfile.TemporaryDirectory() as scratch:
+        return _measure(settings, Path(scratch))
+
+
+def _measure(args: Settings, scratch: Path) -> dict[str, Any]:
     changes = {"train.batch_size": args.batch_size, "model.compute_dtype": args.dtype}
     task = sample_task(args.data, max(1000, 2 * args.batch_size * args.batches), changes, scratch)
     whole_plan = task.plan(0)
@@ -135,16 +151,14 @@ def measure(args: argparse.Namespace, scratch: Path) -> dict[str, Any]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", required=True, help="a folder of articles")
-    parser.add_argument("--batch-size", type=int, default=16)
-    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default="float32")
-    parser.add_argument("--batches", type=int, default=8, help="in each turn")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--batch-size", type=int, default=Settings.batch_size)
+    parser.add_argument("--dtype", choices=("float32", "bfloat16"), default=Settings.dtype)
+    parser.add_argument("--batches", type=int, default=Settings.batches, help="in each turn")
+    parser.add_argument("--rounds", type=int, default=Settings.rounds)
     parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
-    keep_freed_memory()  # as `regat train` does; PyTorch gets the same
-    with tempfile.TemporaryDirectory() as scratch:
-        result = measure(args, Path(scratch))
-    print(json.dumps(result) if args.json else "\n".join(f"{k}: {v}" for k, v in result.items()))
+    args = vars(parser.parse_args())
+    as_json, result = args.pop("json"), measure(Settings(**args))
+    print(json.dumps(result) if as_json else "\n".join(f"{k}: {v}" for k, v in result.items()))
     return 0
 
 

@@ -1,0 +1,1 @@
+"""Times each feature through the command line, Python and the server."""
