@@ -60,12 +60,13 @@ def sample_task(data: str, articles: int, changes: dict[str, Any], scratch: Path
     return RegatTask(config, locate(scratch / "prepared"), None)
 
 
-def jax_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
+def jax_runs(task: RegatTask, plan: list[list[int]]) -> tuple[Runs, float]:
+    """Also gives XLA's count of one training step's floating-point operations."""
     config = task.config
     params = task.initial_params(jax.random.key(0))
     weights = jax.device_put(params | task.constants)
     state, constants = on_devices((create_state(params, config.train), task.constants))
-    train_step = create_train_step(task, config.train)
+    train_step: Any = create_train_step(task, config.train)
     inputs = [jax.pmap(lambda x: x)(given) for given in step_inputs(task, plan, 0, config.train, 0)]
     batches = [jax.device_put(task.batch(rows)) for rows in plan]
     forward = partial(predict, config.model, task.shape.longest, weights)
@@ -76,7 +77,8 @@ def jax_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
             state, _ = train_step(state, constants, given)
         jax.block_until_ready(state)
 
-    return {"train": train, "forward": lambda: jax.block_until_ready(list(map(forward, batches)))}
+    runs = {"train": train, "forward": lambda: jax.block_until_ready(list(map(forward, batches)))}
+    return runs, train_step.lower(state, constants, inputs[0]).cost_analysis()["flops"]
 
 
 def torch_runs(task: RegatTask, plan: list[list[int]]) -> Runs:
@@ -130,7 +132,8 @@ def _measure(args: Settings, scratch: Path) -> dict[str, Any]:
     whole_plan = task.plan(0)
     plan = whole_plan[max(len(whole_plan) - args.batches, 0) // 2 :][: args.batches]
     articles = sum(map(len, plan))
-    systems = {"jax": jax_runs(task, plan), "pyg": torch_runs(task, plan)}
+    ours, step_flops = jax_runs(task, plan)
+    systems = {"jax": ours, "pyg": torch_runs(task, plan)}
 
     result: dict[str, Any] = {"device": jax.devices()[0].device_kind, "devices": jax.device_count()}
     for kind in ("train", "forward"):
@@ -144,7 +147,9 @@ def _measure(args: Settings, scratch: Path) -> dict[str, Any]:
     for kind in ("tokens", "words", "sentences", "edges"):
         result[f"padding_{kind}"] = 1 - getattr(used, kind) / (getattr(task.shape.room, kind) + 1)
     result["paper_schedule_minutes"] = PAPER_SCHEDULE / result["jax_train_articles_per_second"] / 60
-    result["matmul_gflops"] = matmul_gflops()
+    steps_per_second = result["jax_train_articles_per_second"] * len(plan) / articles
+    result["step_gflop"], result["matmul_gflops"] = step_flops / 1e9, matmul_gflops()
+    result["share_of_matmul"] = result["step_gflop"] * steps_per_second / result["matmul_gflops"]
     return {k: round(float(v), 3) if isinstance(v, float) else v for k, v in result.items()}
 
 

@@ -10,7 +10,7 @@ import tiny
 
 from regat_jax.config import LossConfig, ModelConfig
 from regat_jax.graph.batching import batch_graphs
-from regat_jax.graph.types import Size, Tokens, without_rows
+from regat_jax.graph.types import Size, Tokens, size_of, without_rows
 from regat_jax.model.attention import AttentionPass
 from regat_jax.model.convolution import POSITIONS, NgramEncoder, sinusoids
 from regat_jax.model.losses import hardest_negative, losses
@@ -54,7 +54,9 @@ def dense(params, x):
 
 
 @pytest.mark.parametrize("kinds", [("node", "relation"), ("node",), ("relation",)])
-def test_the_layer_is_equations_1_to_7(kinds):
+@pytest.mark.parametrize("joined_columns", [3, 6])
+def test_the_layer_is_equations_1_to_7(kinds, joined_columns, monkeypatch):
+    monkeypatch.setattr("regat_jax.model.attention._JOINED_COLUMNS", joined_columns)
     hidden, heads, size = 6, 2, 3
     config = ModelConfig(hidden_dim=hidden, heads=heads, edge_dim=5, ffn_dim=7)
     config = replace(config, node_heads="node" in kinds, relation_heads="relation" in kinds)
@@ -141,14 +143,19 @@ def test_the_encoder_reads_a_longer_sentence_than_training_does():
     np.testing.assert_allclose(jax.jit(fast)(*inputs), plain(*inputs), atol=2e-5)
 
 
-def test_the_lstm_is_two_plain_ones_for_each_article_and_caption():
-    graphs = [tiny.graph(tiny.record(np.random.default_rng(seed))) for seed in range(2)]
-    batch = jax.tree.map(jnp.asarray, batch_graphs(graphs, ROOM))
-    first, second = (len(graph.sentences.label) for graph in graphs)
-    captions = [[row] for row in range(ROOM.sentences + 1, ROOM.sentences + 7)]
-    sequences = [list(range(first)), list(range(first, first + second)), *captions]
+@pytest.mark.parametrize("on_cpu", [True, False])
+@pytest.mark.parametrize("articles", [1, 2, 5])
+def test_the_lstm_is_two_plain_ones_for_each_article_and_caption(articles, on_cpu, monkeypatch):
+    """Five articles fill the batch, so that on a CPU some share a lane."""
+    monkeypatch.setattr(jax, "default_backend", lambda: "cpu" if on_cpu else "gpu")
+    graphs = [tiny.graph(tiny.record(np.random.default_rng(seed))) for seed in range(articles)]
+    room = Size(*np.sum([size_of(graph) for graph in graphs], axis=0).tolist())
+    batch = jax.tree.map(jnp.asarray, batch_graphs(graphs, room))
+    ends = np.cumsum([len(graph.sentences.label) for graph in graphs])
+    captions = np.arange(room.images)[:, None] + room.sentences + 1
+    sequences = [*np.split(np.arange(room.sentences), ends[:-1]), *captions]
     rows = np.concatenate(sequences)
-    lstm, passages = BiLSTM(3, 9), RNG.standard_normal((ROOM.sentences + ROOM.images + 2, 5), "f")
+    lstm, passages = BiLSTM(3, 9), RNG.standard_normal((room.sentences + room.images + 2, 5), "f")
 
     def plain(p, passages):
         outputs = np.zeros((len(passages), 2, 3))

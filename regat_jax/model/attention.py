@@ -1,23 +1,62 @@
 """The relation-enhanced graph attention layer: Eq. 1-7 of the paper."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 
 import flax.linen as nn
+import jax
 import jax.numpy as jnp
 import jraph
+import numpy as np
 from jax import Array
 from jaxtyping import Bool, Float, Int
 
 from regat_jax.config import ModelConfig
 from regat_jax.model.dropout import Dropout
-from regat_jax.model.products import large_dense, product
+from regat_jax.model.products import IN_BOUNDS, large_dense, product
 
 LEAKY_SLOPE = 0.2
+_JOINED_COLUMNS = 64
 
 
 def elu(x: Float[Array, "rows dim"]) -> Float[Array, "rows dim"]:
     """`nn.elu` uses expm1, which takes twice as long for a precision that does not matter here."""
     return jnp.where(x > 0, x, jnp.exp(jnp.where(x > 0, 0, x)) - 1)
+
+
+Values = Float[Array, "senders width"]
+Weights = Float[Array, "edges heads"]
+Ends = Int[Array, " edges"]
+Sums = Float[Array, "receivers width"]
+
+
+@partial(jax.custom_vjp, nondiff_argnums=(0,))
+def weighted_sums(
+    receivers: int, values: Values, weights: Weights, sender_of_edge: Ends, receiver_of_edge: Ends
+) -> Sums:
+    """For each receiver, its senders' values, with each head's columns under that head's weight."""
+    by_head = values.reshape(len(values), weights.shape[1], -1)
+    messages = by_head.at[sender_of_edge].get(mode=IN_BOUNDS) * weights[:, :, None]
+    return jraph.segment_sum(messages, receiver_of_edge, receivers).reshape(receivers, -1)
+
+
+def _weighted_sums_backward(
+    receivers: int, saved: tuple[Values, Weights, Ends, Ends], gradient: Sums
+) -> tuple[Values, Weights, None, None]:
+    """Twice as quick as autodiff's, which sums a head's few columns with a slow reduction."""
+    values, weights, sender_of_edge, receiver_of_edge = saved
+    of_values = weighted_sums(len(values), gradient, weights, receiver_of_edge, sender_of_edge)
+    terms = gradient.at[receiver_of_edge].get(mode=IN_BOUNDS)
+    terms *= values.at[sender_of_edge].get(mode=IN_BOUNDS)
+    heads = weights.shape[1]
+    head_of_column = np.eye(heads, dtype=np.float32).repeat(values.shape[1] // heads, axis=0)
+    return of_values, terms @ head_of_column, None, None
+
+
+weighted_sums.defvjp(
+    lambda receivers, *arrays: (weighted_sums(receivers, *arrays), arrays), _weighted_sums_backward
+)
 
 
 class AttentionPass(nn.Module):
@@ -63,10 +102,8 @@ class AttentionPass(nn.Module):
                 for kind, states in enumerate(senders_by_type)
             ]
         )
-        values = values.reshape(len(values), weights.shape[1], -1)
-        messages = values.at[sender_of_edge].get(mode="promise_in_bounds") * weights[:, :, None]
-        heads = jraph.segment_sum(messages, receiver_of_edge, len(receivers)).reshape(-1, width)
-        return self.feed_forward(receivers + self.join_heads(elu(heads), len(scores)))
+        heads = weighted_sums(len(receivers), values, weights, sender_of_edge, receiver_of_edge)
+        return self.feed_forward(receivers + self.join_heads(heads, len(scores)))
 
     def relation_scores(
         self, relations: Float[Array, "relations edge"]
@@ -87,19 +124,27 @@ class AttentionPass(nn.Module):
         w = self.param("node_w", nn.initializers.normal(hidden**-0.5), (2, hidden, hidden))
         a = self.param("node_a", nn.initializers.normal((2 * hidden / heads) ** -0.5), (2, hidden))
         folded = (w * a[:, None]).reshape(2, hidden, heads, -1).sum(-1)
-        return (receivers @ folded[0])[receiver_of_edge] + (senders @ folded[1])[sender_of_edge]
+        of_receivers = product(receivers, folded[0], "float32")[receiver_of_edge]
+        return of_receivers + product(senders, folded[1], "float32")[sender_of_edge]
 
     def join_heads(
         self, heads: Float[Array, "receivers kinds_hidden"], kinds: int
     ) -> Float[Array, "receivers hidden"]:
-        """Eq. 6. One block-diagonal product is quicker than a small one for each head."""
+        """Eq. 6, as a block-diagonal product for each few heads, which beats one for each head."""
         hidden, count = self.config.hidden_dim, self.config.heads
         size = hidden // count
         init = nn.initializers.normal((kinds * size) ** -0.5)
         kernel = self.param("join_kernel", init, (kinds, count, size, size))
         bias = self.param("join_bias", nn.initializers.zeros, (1, hidden))
-        blocks = kernel[:, :, :, None, :] * jnp.eye(count)[None, :, None, :, None]
-        return elu(product(heads, blocks.reshape(-1, hidden), self.config.compute_dtype) + bias)
+        few = count // math.gcd(count, max(hidden // _JOINED_COLUMNS, 1))
+        heads, joined = heads.reshape(len(heads), kinds, count, size), []
+        for group in (slice(first, first + few) for first in range(0, count, few)):
+            blocks = kernel[:, group, :, None, :] * jnp.eye(few)[None, :, None, :, None]
+            inputs = elu(heads[:, :, group].reshape(len(heads), -1))
+            joined.append(
+                product(inputs, blocks.reshape(-1, few * size), self.config.compute_dtype)
+            )
+        return elu(jnp.concatenate(joined, axis=1) + bias)
 
     def feed_forward(
         self, states: Float[Array, "receivers hidden"]

@@ -20,10 +20,9 @@ from jaxtyping import Float, Int
 
 from regat_jax.config import MAX_TRAINING_TOKENS
 from regat_jax.graph.types import Tokens
-from regat_jax.model.products import product
+from regat_jax.model.products import IN_BOUNDS, product
 
 POSITIONS = MAX_TRAINING_TOKENS  # a power of two, after which positions start again
-_IN_BOUNDS = "promise_in_bounds"
 
 
 def sinusoids(positions: Int[Array, " rows"] | np.ndarray, dim: int) -> Float[Array, "rows dim"]:
@@ -68,15 +67,15 @@ def _windows(by_form: ByForm, by_start: ByStart, tokens: Tokens) -> Float[Array,
     """The window that starts at each token, after ReLU, or zero if it leaves the passage."""
     _, width, channels = by_form.shape
     taps, forms = by_form.reshape(-1, channels), jnp.pad(tokens.form, (0, width))
-    total = by_start.at[tokens.position % POSITIONS].get(mode=_IN_BOUNDS)
+    total = by_start.at[tokens.position % POSITIONS].get(mode=IN_BOUNDS)
     for tap in range(width):
-        total += taps.at[forms[tap : tap + len(total)] * width + tap].get(mode=_IN_BOUNDS)
+        total += taps.at[forms[tap : tap + len(total)] * width + tap].get(mode=IN_BOUNDS)
     return jnp.where(tokens.remaining[:, None] >= width, jnp.maximum(total, 0), 0)
 
 
 def _passage_max(rows: Array, tokens: Tokens, passages: int) -> Array:
     zeros = jnp.zeros((passages, *rows.shape[1:]), rows.dtype)
-    return zeros.at[tokens.passage].max(rows, mode=_IN_BOUNDS)
+    return zeros.at[tokens.passage].max(rows, mode=IN_BOUNDS)
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(0,))
@@ -110,10 +109,8 @@ def _best_window_backward(
     tap, channel = np.arange(width)[None, :, None], np.arange(channels)[None]
     form = tokens.form.at[(first_token[:, None] + place)[:, None] + tap].get(mode="clip")
     cells = (form * width + tap) * channels + channel[None]
-    to_form = jnp.zeros(by_form.size).at[cells].add(gradient[:, None], mode=_IN_BOUNDS)
-    to_start = (
-        jnp.zeros(by_start.size).at[place * channels + channel].add(gradient, mode=_IN_BOUNDS)
-    )
+    to_form = jnp.zeros(by_form.size).at[cells].add(gradient[:, None], mode=IN_BOUNDS)
+    to_start = jnp.zeros(by_start.size).at[place * channels + channel].add(gradient, mode=IN_BOUNDS)
     return to_form.reshape(by_form.shape), to_start.reshape(by_start.shape), None
 
 

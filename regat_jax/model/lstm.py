@@ -1,15 +1,20 @@
 """A bidirectional LSTM over each article's sentences, with each caption a sequence of its own."""
 
-from typing import Any
+from typing import NamedTuple
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from regat_jax.graph.types import Graph
+from regat_jax.model.products import IN_BOUNDS, large_dense, on_cpu, outer_sum
+
+Gates = Float[Array, "rows directions gates"]
+States = Float[Array, "rows directions dim"]
+Recurrent = Float[Array, "directions dim gates"]
 
 
 def lstm_cell(
@@ -25,38 +30,118 @@ def lstm_cell(
     return (show + 1) / 2 * jnp.tanh(memory), memory
 
 
-Gates = Float[Array, "steps directions articles gates"]
-Outputs = Float[Array, "steps directions articles dim"]
-Recurrent = Float[Array, "directions dim gates"]
+class Schedule(NamedTuple):
+    """Which cell each lane computes at each step. A cell is a sentence in one direction.
+
+    Cells are numbered `2 * sentence + direction`. An idle lane computes the padding sentence.
+    """
+
+    cells: Int[Array, "steps directions lanes"]
+    goes_on: Float[Array, "steps directions lanes 1"]  # 0 where a lane starts afresh
+    steps: Int[Array, ""] | None  # that are in use, or None to run them all
 
 
-def _scan(inputs: Gates, recurrent: Recurrent) -> Outputs:
-    def advance(state: tuple[Array, Array], gates: Array) -> tuple[tuple[Array, Array], Array]:
-        output, memory = lstm_cell(gates + state[0] @ recurrent, state[1])
-        return (output, memory), output
+def schedule(graph: Graph, longest: int) -> Schedule:
+    """An accelerator pays by the step, and gets a lane for each article.
 
-    zeros = jnp.zeros((*inputs.shape[1:3], recurrent.shape[1]))
-    return jax.lax.scan(advance, (zeros, zeros), inputs)[1]
+    A CPU pays for idle lanes too. There the longest article shares a lane with the shortest, and
+    so on, and the loop stops when the last is done.
+    """
+    lengths, spare = graph.articles.sentence_count, len(graph.sentences.position) - 1
+    starts, order = jnp.cumsum(lengths) - lengths, jnp.argsort(lengths)
+    padding = len(lengths) - 1  # has no sentences
+    first, second = jnp.arange(padding), jnp.full(padding, padding)
+    if on_cpu():
+        lanes = len(lengths) // 2
+        first, second, longest = order[::-1][:lanes], order[-2 * lanes :][:lanes], 2 * longest
+
+    steps = jnp.arange(min(longest, spare))[:, None]
+    in_second = steps >= lengths[first][None]
+    article = jnp.where(in_second, second[None], first[None])
+    done = steps - in_second * lengths[first][None]
+    busy = done < lengths[article]
+    rows = jnp.stack([done, lengths[article] - 1 - done], axis=1) + starts[article][:, None]
+    cells = 2 * jnp.where(busy[:, None], rows, spare) + np.arange(2)[None, :, None]
+    goes_on = jnp.broadcast_to((busy & (done > 0))[:, None], cells.shape)[..., None]
+    return Schedule(cells, goes_on.astype(jnp.float32), busy.any(1).sum() if on_cpu() else None)
 
 
-def _scan_forward(inputs: Gates, recurrent: Recurrent) -> tuple[Outputs, tuple[Any, Outputs]]:
-    outputs, to_inputs = jax.vjp(lambda inputs: _scan(inputs, recurrent), inputs)
-    return outputs, (to_inputs, outputs)
+def _steps(plan: Schedule) -> Int[Array, ""] | int:
+    return len(plan.cells) if plan.steps is None else plan.steps
 
 
-def _scan_backward(saved: tuple[Any, Outputs], gradient: Outputs) -> tuple[Gates, Recurrent]:
-    """The recurrent weights' gradient as one product, where autodiff adds one up at each step."""
-    to_inputs, outputs = saved
-    (of_gates,) = to_inputs(gradient)
-    return of_gates, jnp.einsum("sdah,sdag->dhg", outputs[:-1], of_gates[1:])
+def _rows(table: Float[Array, "cells width"], cells: Array) -> Array:
+    return table.at[cells].get(mode=IN_BOUNDS)
 
 
-_run = jax.custom_vjp(_scan)
-_run.defvjp(_scan_forward, _scan_backward)
+def _with_rows(table: Float[Array, "cells width"], cells: Array, rows: Array) -> Array:
+    return table.at[cells].set(rows, mode=IN_BOUNDS)
+
+
+class _Trace(NamedTuple):
+    """For each cell, what went into it."""
+
+    gates: Float[Array, "cells gates"]
+    output: Float[Array, "cells dim"]
+    memory: Float[Array, "cells dim"]
+
+
+def _forward(
+    inputs: Gates, recurrent: Recurrent, plan: Schedule
+) -> tuple[States, tuple[_Trace, Recurrent, Schedule]]:
+    """The trace is dead code unless there is a gradient to take."""
+    rows, _, width = inputs.shape
+    inputs = inputs.reshape(-1, width)
+
+    def advance(step: Array, carry: tuple) -> tuple:
+        output, memory, outputs, trace = carry
+        cells, goes_on = plan.cells[step], plan.goes_on[step]
+        output, memory = output * goes_on, memory * goes_on
+        gates = _rows(inputs, cells) + output @ recurrent
+        trace = _Trace(*map(_with_rows, trace, [cells] * 3, (gates, output, memory)))
+        output, memory = lstm_cell(gates, memory)
+        return output, memory, _with_rows(outputs, cells, output), trace
+
+    state, table = jnp.zeros((*plan.cells.shape[1:], width // 4)), jnp.zeros((2 * rows, width // 4))
+    start = state, state, table, _Trace(jnp.zeros_like(inputs), table, table)
+    *_, outputs, trace = jax.lax.fori_loop(0, _steps(plan), advance, start)
+    return outputs.reshape(rows, 2, -1), (trace, recurrent, plan)
+
+
+def _backward(
+    saved: tuple[_Trace, Recurrent, Schedule], gradient: States
+) -> tuple[Gates, Recurrent, None]:
+    """By hand, since autodiff can't reverse a loop whose length is data."""
+    trace, recurrent, plan = saved
+    rows, _, dim = gradient.shape
+    gradient, transposed = gradient.reshape(-1, dim), recurrent.swapaxes(1, 2)
+
+    def retreat(back: Array, carry: tuple) -> tuple:
+        of_output, of_memory, of_inputs = carry
+        step = _steps(plan) - 1 - back
+        cells, goes_on = plan.cells[step], plan.goes_on[step]
+        _, pull = jax.vjp(lstm_cell, _rows(trace.gates, cells), _rows(trace.memory, cells))
+        of_gates, of_memory = pull((of_output + _rows(gradient, cells), of_memory))
+        of_inputs = _with_rows(of_inputs, cells, of_gates)
+        return of_gates @ transposed * goes_on, of_memory * goes_on, of_inputs
+
+    state = jnp.zeros((*plan.cells.shape[1:], dim))
+    start = state, state, jnp.zeros_like(trace.gates)
+    of_inputs = jax.lax.fori_loop(0, _steps(plan), retreat, start)[2].reshape(rows, 2, -1)
+    before = trace.output.reshape(rows, 2, dim)
+    return of_inputs, jnp.stack([outer_sum(before[:, d], of_inputs[:, d]) for d in (0, 1)]), None
+
+
+@jax.custom_vjp
+def _run(inputs: Gates, recurrent: Recurrent, plan: Schedule) -> States:
+    return _forward(inputs, recurrent, plan)[0]
+
+
+_run.defvjp(_forward, _backward)
 
 
 class BiLSTM(nn.Module):
-    """Both directions run in one scan, and the inputs are projected outside it."""
+    """Both directions run in one loop, and the inputs are projected outside it."""
 
     dim: int
     longest: int
@@ -65,22 +150,12 @@ class BiLSTM(nn.Module):
     def __call__(
         self, passages: Float[Array, "passages features"], graph: Graph
     ) -> Float[Array, "passages both"]:
-        sentences, lengths = graph.sentences, graph.articles.sentence_count
-        count = len(sentences.position)
-        gates = nn.Dense(2 * 4 * self.dim, name="inputs")(passages).reshape(-1, 2, 4 * self.dim)
+        count = len(graph.sentences.position)
+        project = large_dense(2 * 4 * self.dim, "float32", "inputs")
+        gates = project(passages).reshape(-1, 2, 4 * self.dim)
         recurrent = self.param(
             "recurrent", nn.initializers.lecun_normal(batch_axis=0), (2, self.dim, 4 * self.dim)
         )
-
-        # Each direction starts at step 0, so whatever follows an article's end is never read.
-        steps, starts = jnp.arange(self.longest)[:, None], (jnp.cumsum(lengths) - lengths)[None]
-        rows = jnp.stack([starts + steps, starts + lengths[None] - 1 - steps], axis=1)
-        directions = jnp.arange(2)
-        by_step = gates[jnp.clip(rows, 0, count - 1), directions[None, :, None]]
-
-        outputs = _run(by_step, recurrent)
-        from_end = jnp.maximum(lengths[sentences.article] - 1 - sentences.position, 0)
-        step = jnp.stack([sentences.position, from_end], axis=1)
-        of_sentences = outputs[step, directions[None], sentences.article[:, None]]
+        of_sentences = _run(gates[:count], recurrent, schedule(graph, self.longest))
         of_captions, _ = lstm_cell(gates[count:], 0.0)
         return jnp.concatenate([of_sentences, of_captions]).reshape(len(passages), -1)

@@ -14,6 +14,7 @@ from regat_jax.model.attention import AttentionPass
 from regat_jax.model.convolution import NgramEncoder, sinusoids
 from regat_jax.model.dropout import Dropout
 from regat_jax.model.lstm import BiLSTM
+from regat_jax.model.products import large_dense
 from regat_jax.model.word_heads import (
     TokenEncoder,
     WordHeads,
@@ -133,7 +134,7 @@ class ReGAT(nn.Module):
         tokens: Float[Array, "tokens hidden"] | None,
         graph: Graph,
     ) -> Float[Array, "words hidden"]:
-        project = nn.Dense(self.config.hidden_dim, name="words")
+        project = large_dense(self.config.hidden_dim, "float32", "words")
         if tokens is None:
             return project(vectors)[graph.words.form]
         contexts = pool(tokens, graph.contexts.word, len(graph.words.form))
