@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, islice, takewhile
 from typing import Any, Literal
 
@@ -57,6 +59,7 @@ def flatten(root: Element) -> list[Block]:
     run: list[tuple[str, frozenset[str]]] = []
     looks = [frozenset[str]()]
     depth = joint = run_joint = 0
+    names_caption = cache(lambda name: CAPTION_NAME.search(name) or CREDIT_NAME.search(name))
 
     def add_text(text: str | None) -> None:
         nonlocal joint, run_joint
@@ -68,9 +71,9 @@ def flatten(root: Element) -> list[Block]:
                 joint = depth
 
     def end_run() -> None:
-        if text := " ".join("".join(part for part, _ in run).split()):
-            linked = sum(len(part.strip()) for part, look in run if "link" in look) / len(text)
-            shared = frozenset.intersection(*(look for part, look in run if not part.isspace()))
+        if text := " ".join("".join([part for part, _ in run]).split()):
+            linked = sum([len(part.strip()) for part, look in run if "link" in look]) / len(text)
+            shared = frozenset.intersection(*[look for part, look in run if not part.isspace()])
             owner, classes = owners[-1]
             style = f"{owner.tag} {classes}"
             blocks.append(Block("text", owner, run_joint, text, linked, shared, style))
@@ -87,20 +90,22 @@ def flatten(root: Element) -> list[Block]:
             has_look = tag in _LOOKS and (tag != "a" or "href" in element.attrib)
             looks.append(looks[-1] | {_LOOKS[tag]} if has_look else looks[-1])
         if tag not in INLINE_TAGS:
-            end_run()
+            if run:
+                end_run()
             if event == "end":
                 owners.pop()
             else:
                 inherited = f"in {owners[-1][1].removeprefix('in ')}"
                 owners.append((element, element.get("class", "").strip() or inherited))
         if event == "end":
-            joint = min(joint, depth)
+            if depth < joint:
+                joint = depth
             add_text(element.tail)
         elif element not in claimed and _is_picture(element, holders):
             blocks.append(Block("picture", element, joint))
             claimed.update(islice(element.iterdescendants("img"), 1))
             joint = depth
-        elif element not in holders and _is_caption(element):
+        elif element not in holders and _is_caption(element, names_caption):
             end_run()
             blocks.append(Block("caption", element, joint))
             joint = depth
@@ -143,13 +148,10 @@ def _is_picture(element: Element, holders: set[Element]) -> bool:
     )
 
 
-def _is_caption(element: Element) -> bool:
+def _is_caption(element: Element, names_caption: Callable[[str], object]) -> bool:
     if element.tag == "figcaption":
         return True
-    if not element.attrib or element.tag in ("body", "caption"):
-        return False
-    name = names(element)
-    if not (CAPTION_NAME.search(name) or CREDIT_NAME.search(name)):
+    if not names_caption(names(element)) or element.tag in ("body", "caption"):
         return False
     sizes = accumulate(len(text.strip()) for text in element.itertext())
     return all(size < _MAX_CAPTION_CHARACTERS for size in sizes)

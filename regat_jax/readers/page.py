@@ -25,6 +25,9 @@ _CHARSET = re.compile(
     rb"|<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*[\"']?\s*([\w:.-]+)",
     re.I | re.S,
 )
+_WITHOUT_CONTROLS = bytes(
+    32 if byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256)
+)
 _UNREAD_TAGS = (
     *("style", "svg", "template", "button", "select", "textarea"),
     *("iframe", "video", "audio", "amp-video", "amp-ad", "canvas", "object"),
@@ -72,9 +75,11 @@ def _parse(html: str) -> Element:
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    html = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", html)
+    # lxml.html would choose each element's class in Python, for forms that are never used here.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(lxml.html.HtmlElement))
+    data = html.replace("\ufffe", " ").replace("\uffff", " ").encode().translate(_WITHOUT_CONTROLS)
     try:
-        tree: Element = lxml.html.document_fromstring(html.encode(), parser)
+        tree: Element = lxml.html.document_fromstring(data, parser)
     except etree.ParserError as error:
         raise RegatError(_NO_TEXT) from error
     if any(entry.level_name == "FATAL" for entry in parser.error_log):  # the rest was dropped
@@ -131,9 +136,15 @@ def _remove_unread(tree: Element) -> None:
         if kicker.text_content().endswith(":"):
             kicker.tail = f" {kicker.tail or ''}"
     etree.strip_elements(tree, "script", *_UNREAD_TAGS, with_tail=False)
-    for element in tree.xpath("//body//*[@class][not(.//img or .//p or self::h1)]"):
-        if _FOR_SCREEN_READERS.search(element.get("class", "").lower()):
-            element.clear(keep_tail=True)
+    # Menus are a fifth of a page's elements. One that was never closed may hold the story.
+    for menu in list(tree.iter("nav")):
+        if next(menu.iter("h1", "p", "figure"), None) is None:
+            menu.clear(keep_tail=True)
+    classes = set(tree.xpath("//@class", smart_strings=False))
+    if unseen := {name for name in classes if _FOR_SCREEN_READERS.search(name.lower())}:
+        for element in [e for e in tree.iterfind("body//*") if e.get("class") in unseen]:
+            if not element.xpath(".//img or .//p or self::h1"):
+                element.clear(keep_tail=True)
 
 
 def _meta(tree: Element, name: str) -> str:
