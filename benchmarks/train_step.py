@@ -24,8 +24,9 @@ from regat_jax.cli import exit_status
 from regat_jax.config import Config, override
 from regat_jax.errors import import_extra
 from regat_jax.graph.types import Size
-from regat_jax.network_scorer import predict
+from regat_jax.model.weights import as_arrays
 from regat_jax.process import keep_freed_memory
+from regat_jax.programs import predict
 from regat_jax.training.corpus import DataFolder
 from regat_jax.training.locations import locate
 from regat_jax.training.pipeline import step_inputs
@@ -64,12 +65,12 @@ def jax_runs(task: RegatTask, plan: list[list[int]]) -> tuple[Runs, float]:
     """Also gives XLA's count of one training step's floating-point operations."""
     config = task.config
     params = task.initial_params(jax.random.key(0))
-    weights = jax.device_put(params | task.constants)
+    weights = jax.device_put(as_arrays(params | task.constants))
     state, constants = on_devices((create_state(params, config.train), task.constants))
     train_step: Any = create_train_step(task, config.train)
     inputs = [jax.pmap(lambda x: x)(given) for given in step_inputs(task, plan, 0, config.train, 0)]
     batches = [jax.device_put(task.batch(rows)) for rows in plan]
-    forward = partial(predict, config.model, task.shape.longest, weights)
+    forward = partial(jax.jit(partial(predict, config.model, task.shape.longest)), weights)
 
     def train() -> None:
         nonlocal state

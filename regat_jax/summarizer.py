@@ -1,7 +1,8 @@
 """The ready object: articles in, summaries out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -78,10 +79,15 @@ class Summarizer:
 
     def summarize(self, article: Article | str, **options: Unpack[Options]) -> Summary:
         """Raises `RegatError` for an article that can't be read."""
-        (result,) = self.summarize_many([article], **options)
-        if isinstance(result, Failure):
-            raise RegatError(result.error)
-        return result
+        return self.start(article, **options)().summary
+
+    def start(self, article: Article | str, **options: Unpack[Options]) -> Callable[[], Analysis]:
+        """Starts the scorer on one article. The function that it returns waits for the result."""
+        lang, budget = _split(options)
+        document = parse_or_fail(article, 0, lang)
+        if isinstance(document, Failure):
+            raise RegatError(document.error)
+        return partial(next, self.analyse_group([document], budget))  # type: ignore[arg-type]
 
     def summarize_many(
         self, articles: Iterable[Article | str | Failure], **options: Unpack[Options]
@@ -95,8 +101,7 @@ class Summarizer:
     ) -> Iterator[Analysis | Failure]:
         if isinstance(articles, str | Article):
             raise RegatError("pass a list of articles, or call summarize() for one")
-        lang = options.pop("lang", None)
-        budget = Budget(**options)  # type: ignore[misc]
+        lang, budget = _split(options)
         documents = (
             parse_or_fail(article, position, lang) for position, article in enumerate(articles)
         )
@@ -142,6 +147,11 @@ class Summarizer:
             )
 
         return (item if isinstance(item, Failure) else analyse(item) for item in group)
+
+
+def _split(options: Options) -> tuple[str | None, Budget]:
+    lang = options.pop("lang", None)
+    return lang, Budget(**options)  # type: ignore[misc]
 
 
 def parse_or_fail(

@@ -137,13 +137,14 @@ def test_two_processes_train_resume_and_evaluate_as_two_devices_do(data, tmp_pat
 def test_a_large_file_is_summarized_on_every_device(unbroken, tmp_path):
     code = """
 import sys, numpy, tiny
-from regat_jax import Article, Summarizer, network_scorer
-used, predict = set(), network_scorer.predict
+from regat_jax import Article, Summarizer
+from regat_jax.programs import Programs
+used, start = set(), Programs.start
 def spy(*arguments):
-    result = predict(*arguments)
-    used.update(result.sentence_logits.devices())
-    return result
-network_scorer.predict = spy
+    for rows, result in start(*arguments):
+        used.update(result.sentence_logits.devices())
+        yield rows, result
+Programs.start = spy
 articles = [Article.from_dict(tiny.record(numpy.random.default_rng(i))) for i in range(70)]
 summarizer = Summarizer.load(sys.argv[1])
 last = list(summarizer.summarize_many(articles))[-1]

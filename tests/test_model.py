@@ -15,7 +15,8 @@ from regat_jax.model.attention import AttentionPass
 from regat_jax.model.convolution import POSITIONS, NgramEncoder, sinusoids
 from regat_jax.model.losses import hardest_negative, losses
 from regat_jax.model.lstm import BiLSTM
-from regat_jax.model.network import Predictions, ReGAT
+from regat_jax.model.network import ReGAT
+from regat_jax.model.predictions import Predictions
 
 RNG = np.random.default_rng(0)
 ROOM = Size(5, 300, 150, 40, 14, 200, 8)

@@ -8,7 +8,6 @@ from typing import Any
 
 import jax
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
 from jaxtyping import Float
 
 from regat_jax.captioning.config import DecoderConfig, SearchConfig
@@ -18,6 +17,7 @@ from regat_jax.captioning.words import spell
 from regat_jax.config import from_dict, to_dict
 from regat_jax.errors import RegatError
 from regat_jax.export import ExportedModel, read_model
+from regat_jax.model.weights import as_arrays, as_tree
 from regat_jax.shipped import find_model
 
 KIND = "captioner"
@@ -54,10 +54,10 @@ class Captioner:
         weights = {name: array.astype(np.float32) for name, array in exported.weights.items()}
         mean = weights.pop("feature_mean")
         description = from_dict(exported.config, Description)
-        return cls(description, exported.vocabulary, unflatten_dict(weights, sep="/"), mean)
+        return cls(description, exported.vocabulary, as_tree(weights), mean)
 
     def export(self, dtype: str) -> ExportedModel:
-        weights = {**flatten_dict(self.params, sep="/"), "feature_mean": self.feature_mean}
+        weights = {**as_arrays(self.params), "feature_mean": self.feature_mean}
         arrays = {name: np.asarray(array, dtype) for name, array in weights.items()}
         return ExportedModel(KIND, to_dict(self.description), self.vocabulary, arrays)
 

@@ -7,7 +7,7 @@ from jaxtyping import Bool, Float
 
 from regat_jax.config import LossConfig
 from regat_jax.graph.types import MAX_REPEATS, Graph
-from regat_jax.model.network import Predictions
+from regat_jax.model.predictions import Predictions
 
 
 def cross_entropy(

@@ -1,7 +1,5 @@
 """ReGAT-Summ: encode the nodes, pass attention between words and passages, and score."""
 
-from typing import NamedTuple
-
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -14,22 +12,14 @@ from regat_jax.model.attention import AttentionPass
 from regat_jax.model.convolution import NgramEncoder, sinusoids
 from regat_jax.model.dropout import Dropout
 from regat_jax.model.lstm import BiLSTM
+from regat_jax.model.predictions import Predictions
 from regat_jax.model.products import large_dense
 from regat_jax.model.word_heads import (
     TokenEncoder,
     WordHeads,
-    WordPredictions,
     expected_overlap,
     pool,
 )
-
-
-class Predictions(NamedTuple):
-    sentence_logits: Float[Array, " sentences"]
-    image_logits: Float[Array, " images"]
-    sentence_vectors: Float[Array, "sentences hidden"]  # of unit length, for Eq. 11-13
-    image_vectors: Float[Array, "images hidden"]
-    words: WordPredictions | None
 
 
 class ReGAT(nn.Module):

@@ -1,11 +1,11 @@
 """A network's weights with all that is needed to run them, and their exported form."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import jax
 import numpy as np
-from flax.traverse_util import flatten_dict, unflatten_dict
 
 from regat_jax import config as configs
 from regat_jax.config import ModelConfig, Selection
@@ -14,6 +14,19 @@ from regat_jax.graph.build import GraphSettings
 from regat_jax.graph.vocabulary import Vocabulary
 
 KIND = "regat"
+Arrays = dict[str, Any]  # by path: "vectors", and "network/..." for Flax's parameters
+
+
+def as_arrays(tree: Any) -> Arrays:
+    name = partial(jax.tree_util.keystr, simple=True, separator="/")
+    return {name(path): array for path, array in jax.tree.leaves_with_path(tree)}
+
+
+def as_tree(arrays: Arrays) -> dict[str, Any]:
+    from flax.traverse_util import unflatten_dict  # slow to import, and summarizing may not need it
+
+    tree: dict[str, Any] = unflatten_dict(arrays, sep="/")
+    return tree
 
 
 @dataclass(frozen=True)
@@ -33,11 +46,10 @@ class Description:
 class TrainedNetwork:
     description: Description
     vocabulary: Vocabulary
-    weights: dict[str, Any]  # "vectors", and the Flax parameters under "network"
+    arrays: Arrays
 
     def to_export(self, dtype: str) -> ExportedModel:
-        weights = flatten_dict(jax.device_get(self.weights), sep="/")
-        weights = {name: array.astype(dtype) for name, array in weights.items()}
+        weights = {name: np.asarray(array, dtype) for name, array in self.arrays.items()}
         weights["statistics"] = self.vocabulary.without_fold(None)
         return ExportedModel(
             KIND, configs.to_dict(self.description), self.vocabulary.forms, weights
@@ -48,4 +60,4 @@ class TrainedNetwork:
         weights = {name: array.astype(np.float32) for name, array in exported.weights.items()}
         vocabulary = Vocabulary(exported.vocabulary, weights.pop("statistics")[None])
         description = configs.from_dict(exported.config, Description)
-        return cls(description, vocabulary, unflatten_dict(weights, sep="/"))
+        return cls(description, vocabulary, weights)

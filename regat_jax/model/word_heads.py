@@ -1,7 +1,5 @@
 """Beyond the paper: a state for each token, and heads for the reference's words and length."""
 
-from typing import NamedTuple
-
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -10,16 +8,32 @@ from jax import Array
 from jaxtyping import Float
 
 from regat_jax.config import ModelConfig
-from regat_jax.graph.types import MAX_REPEATS, TOKEN_CUES, TOKEN_SHAPES, WORD_CUES, Graph
-from regat_jax.model.products import large_dense
+from regat_jax.graph.types import MAX_REPEATS, TOKEN_CUES, TOKEN_SHAPES, WORD_CUES, Graph, Tokens
+from regat_jax.model.predictions import WordPredictions
+from regat_jax.model.products import product
 
 _USUAL_REFERENCE_WORDS = 48.0
 
 
-class WordPredictions(NamedTuple):
-    word_logits: Float[Array, "words repeats"]
-    pair_logits: Float[Array, " tokens"]
-    log_length: Float[Array, " articles"]
+class Window(nn.Module):
+    """A convolution within each passage. Shifting after each tap's product copies out no window."""
+
+    config: ModelConfig
+
+    @nn.compact
+    def __call__(
+        self, states: Float[Array, "tokens hidden"], tokens: Tokens
+    ) -> Float[Array, "tokens hidden"]:
+        reach, hidden = self.config.context_width // 2, self.config.hidden_dim
+        taps = 2 * reach + 1
+        kernel = self.param("kernel", nn.initializers.lecun_normal(), (taps * hidden, hidden))
+        total = self.param("bias", nn.initializers.zeros, (hidden,))[None]
+        padded = jnp.pad(states, ((reach, reach), (0, 0)))
+        for shift, tap in enumerate(jnp.split(kernel, taps), -reach):
+            inside = (tokens.position >= -shift) & (tokens.remaining > shift)
+            terms = product(padded, tap, self.config.compute_dtype)
+            total += inside[:, None] * terms[reach + shift :][: len(states)]
+        return total
 
 
 class TokenEncoder(nn.Module):
@@ -41,14 +55,7 @@ class TokenEncoder(nn.Module):
         states = nn.Dense(hidden, name="forms")(vectors)[tokens.form]
         states += nn.Dense(hidden, use_bias=False, name="counts")(jnp.concatenate(own, axis=1))
 
-        reach = self.config.context_width // 2
-        padded = jnp.pad(states, ((reach, reach), (0, 0)))
-        window = []
-        for shift in range(-reach, reach + 1):
-            inside = (tokens.position >= -shift) & (tokens.remaining > shift)
-            window.append(inside[:, None] * padded[reach + shift :][: len(states)])
-        convolve = large_dense(hidden, self.config.compute_dtype, "window")
-        return states + nn.relu(convolve(jnp.concatenate(window, axis=1)))
+        return states + nn.relu(Window(self.config, name="window")(states, tokens))
 
 
 def pool(

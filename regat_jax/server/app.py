@@ -31,8 +31,8 @@ _WARM_UP_PAGE = b"<html><body><h1>Dam opens</h1><p>The dam opened. It is the fir
 def create_app(summarizer: Summarizer) -> FastAPI:
     """Warms the model up first, so that no request waits for an import or a compilation."""
     summarizer.warm_up()
-    answer(summarizer, Submission("page.html", _WARM_UP_PAGE), "html")
-    # One thread: stemmers are not thread-safe, and memory then doesn't grow with the clients.
+    list(answer(summarizer, Submission("page.html", _WARM_UP_PAGE), "html"))
+    # One thread, since Python runs one at a time and not every library is safe on more.
     worker = ThreadPoolExecutor(1, "regat")
 
     @asynccontextmanager
@@ -68,7 +68,10 @@ def create_app(summarizer: Summarizer) -> FastAPI:
         if unknown := set(request.query_params) - {*options, "format"}:
             raise RegatError(f"unknown option {min(unknown)!r}: use {', '.join(options)} or format")
         submission = await read_submission(request, options)
-        body = await asyncio.wrap_future(worker.submit(answer, summarizer, submission, format))
+        # Between its two steps the thread serves other requests, while the network runs this one.
+        steps = answer(summarizer, submission, format)
+        for _ in range(2):
+            body = await asyncio.wrap_future(worker.submit(next, steps))
         headers = {"X-Content-Type-Options": "nosniff"}
         return Response(body, media_type=_MEDIA_TYPES[format], headers=headers)
 

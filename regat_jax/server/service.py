@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -37,7 +37,8 @@ class Submission:
     options: Mapping[str, Any] = field(default_factory=dict)
 
 
-def answer(summarizer: Summarizer, submission: Submission, format: str) -> bytes:
+def answer(summarizer: Summarizer, submission: Submission, format: str) -> Iterator[bytes]:
+    """Two steps: nothing, once the network is started, and then the reply."""
     article = _read(submission)
     # Scorers and the card open `path`, so they get only names of our own, in a folder of our own.
     with tempfile.TemporaryDirectory(prefix="regat-") as folder:
@@ -49,14 +50,13 @@ def answer(summarizer: Summarizer, submission: Submission, format: str) -> bytes
                 _save(picture, Path(folder, str(index)))
             images.append(replace(image, path=str(index) if picture else None))
         private = replace(article, images=images, folder=Path(folder))
-        (analysis,) = summarizer.analyse_many([private], **submission.options)
-        if isinstance(analysis, Failure):
-            raise RegatError(analysis.error)
-        if format == "html":
-            return "".join(render_cards([analysis])).encode()
+        finish = summarizer.start(private, **submission.options)
+        yield b""
+        analysis = finish()
+        card = "".join(render_cards([analysis])) if format == "html" else ""
     chosen = [replace(i, path=article.images[i.index].path) for i in analysis.summary.images]
     summary = replace(analysis.summary, images=chosen)
-    return json_line(summary) if format == "json" else format_summary(summary).encode()
+    yield json_line(summary) if format == "json" else (card or format_summary(summary)).encode()
 
 
 def _read(submission: Submission) -> Article:

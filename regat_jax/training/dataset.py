@@ -82,7 +82,7 @@ class PreparedData:
         if start is None:
             vocabulary, vectors = build_word_table(counts, config)
         else:
-            vocabulary, vectors = start.vocabulary, start.weights["vectors"]
+            vocabulary, vectors = start.vocabulary, start.arrays["vectors"]
         teasers = [folder.teasers for folder in folders]
         build = ExampleBuilder(config.data, settings, vocabulary, stores, teasers)
 

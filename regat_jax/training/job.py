@@ -13,7 +13,7 @@ from regat_jax.compilation import cache_compiled_programs
 from regat_jax.config import Config
 from regat_jax.errors import RegatError
 from regat_jax.export import read_model
-from regat_jax.model.weights import KIND, TrainedNetwork
+from regat_jax.model.weights import KIND, TrainedNetwork, as_tree
 from regat_jax.presets import NEWS
 from regat_jax.render.terminal import format_summary
 from regat_jax.shipped import find_model
@@ -102,7 +102,7 @@ def _starting_network(model: str) -> TrainedNetwork:
 
 
 def _show_example(task: RegatTask, workdir: Workdir) -> None:
-    weights = TrainedNetwork.from_export(read_model(workdir.model)).weights
+    weights = as_tree(TrainedNetwork.from_export(read_model(workdir.model)).arrays)
     record = next(chain(*map(task.folders[0].records, ("test", "valid"))))
     summary = task.summarizer(weights, 0).summarize(record.article())
     say(f"\nA summary of an article that it was not trained on:\n\n{format_summary(summary)}")

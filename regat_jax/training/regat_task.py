@@ -20,7 +20,7 @@ from regat_jax.graph.packing import pack, training_shape
 from regat_jax.graph.types import Graph, without_rows
 from regat_jax.model.losses import losses
 from regat_jax.model.network import ReGAT
-from regat_jax.model.weights import Description, TrainedNetwork
+from regat_jax.model.weights import Description, TrainedNetwork, as_arrays, as_tree
 from regat_jax.network_scorer import NetworkScorer
 from regat_jax.summarizer import Summarizer
 from regat_jax.text.rouge import ROUGE_TYPES, rouge
@@ -59,7 +59,7 @@ class RegatTask:
         if self.start is None:
             network = jax.jit(self.network.init)(*arguments)["params"]
         else:
-            network = self.start.weights["network"]
+            network = as_tree(self.start.arrays)["network"]
             needed = jax.eval_shape(self.network.init, *arguments)["params"]
             if jax.tree.map(np.shape, needed) != jax.tree.map(np.shape, network):
                 raise RegatError("--init_from can't change the sizes or the parts of the network")
@@ -117,7 +117,8 @@ class RegatTask:
         return self._trained(params).to_export(self.config.train.export_dtype)
 
     def _trained(self, params: Tree) -> TrainedNetwork:
-        return TrainedNetwork(self.description, self.data.vocabulary, params | self.constants)
+        arrays = as_arrays(params | self.constants)
+        return TrainedNetwork(self.description, self.data.vocabulary, arrays)
 
 
 def check_inputs(config: Config, start: TrainedNetwork | None) -> list[DataFolder]:
