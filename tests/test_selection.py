@@ -81,7 +81,13 @@ class TestReadability:
 
     @pytest.mark.parametrize(
         "fault",
-        ['"We will rebuild," she said.', "On that day the dam broke.", "Ten dams that failed"],
+        [
+            '"We will rebuild," she said.',
+            "On that day the dam broke.",
+            "After all, the dam broke.",
+            "At the time, the dam held.",
+            "Ten dams that failed",
+        ],
     )
     def test_an_unnamed_speaker_or_a_subheading_is_passed_over(self, selection, fault):
         assert chosen(
@@ -120,6 +126,26 @@ class TestReadability:
         story = "NASA (the agency) said the dam -- an old one -- held."
         (sentence,) = summarize([dateline + story], [1], selection).sentences
         assert (sentence.text, sentence.start) == (story, len(dateline))
+
+
+@pytest.mark.parametrize(
+    ("opening", "score", "expected"),
+    [
+        ("A crowd met Ann Lee there.", 9, 2),
+        ("A crowd met Ann B. Lee there.", 9, 2),
+        ("A crowd met Ann Lee there.", 6, 1),  # nothing else is nearly as good
+        ("When Lee came, a crowd met.", 9, 1),  # the article gives no first name either
+        ("A crowd met by the River Lee.", 9, 1),
+    ],
+)
+def test_a_surname_that_the_summary_never_introduces_counts_against_it(opening, score, expected):
+    sentences = [opening, "Lee quit every post.", "Roads stayed shut today."]
+    assert chosen(sentences, [1, 9.2, score], SEARCH, sentences=1) == [expected]
+
+
+def test_a_surname_is_fine_once_it_is_introduced():
+    sentences = ["A crowd met Ann Lee.", "Lee quit every post.", "Roads stayed shut today."]
+    assert chosen(sentences, [9.9, 9.2, 6.2], SEARCH, sentences=2) == [0, 1]
 
 
 @pytest.mark.parametrize("seed", range(8))

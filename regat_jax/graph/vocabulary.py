@@ -9,7 +9,6 @@ from regat_jax.text.words import remembered
 
 UNKNOWN = "<unk>"  # row 0, which no token spells
 FOLDS = 5
-STATISTICS = 2
 
 
 class Vocabulary:

@@ -37,7 +37,7 @@ class Candidates:
         self.document = document
         self.budget = budget
         self.word_limit = budget.word_limit(document)
-        self._readable = readable
+        self.readable = readable
         self._judged: dict[int, Candidate] = {}
 
     def __getitem__(self, position: int) -> Candidate:
@@ -60,7 +60,7 @@ class Candidates:
         document = self.document
         sentence = document.sentences[position]
         plain, words = sentence.plain, document.language.stems(sentence.tokens)
-        if not self._readable:
+        if not self.readable:
             return Candidate(position, 0, tuple(words), self.budget.cost(plain, len(words)))
 
         furniture = is_furniture(plain)

@@ -14,6 +14,7 @@ from jaxtyping import Float, Int
 from regat_jax.config import Selection
 from regat_jax.scoring import ExpectedMatches
 from regat_jax.selection.candidates import Candidate, Candidates
+from regat_jax.selection.names import find_surnames
 
 _SPARE_CANDIDATES = 4
 _BEAM_WIDTH = 5
@@ -22,6 +23,8 @@ _PENALTY = 4.0  # more than any set is worth: a fault is accepted only to meet a
 _REFERENCE_WORDS_A_SENTENCE = 14
 # The first sentence introduces the names that the others use, so it counts for a little more.
 _OPENING_BONUS = 0.04
+# A set keeps this share of its worth for each stranger. No more is taken: some need no first name.
+_STRANGER_SHARE = 0.93
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,9 @@ def _search(
     exact, limit = candidates.budget.sentences is not None, candidates.word_limit
     mentions = _mentions(pool, matches)
     width = _BEAM_WIDTH if len(pool) <= _WIDE_BEAM_CANDIDATES else 1
+    surnames = None
+    if width > 1 and candidates.readable:
+        surnames = find_surnames(candidates.document, [c.position for c in pool])
     costs = np.array([candidate.cost for candidate in pool])
     flawed = np.array([candidate.flawed for candidate in pool], int)
     leans = np.array([candidate.leans for candidate in pool])
@@ -131,7 +137,10 @@ def _search(
         new_matched = matched[:, None] + worth * mentions.gains(said)
         new_words = words[:, None] + costs
         new_faults = faults[:, None] + flawed + (leans & ~chosen[:, antecedent])
-        values = 2 * new_matched / (new_words + reference_length) - _PENALTY * new_faults
+        counted = new_matched
+        if surnames:
+            counted = new_matched * _STRANGER_SHARE ** surnames.strangers(chosen)
+        values = 2 * counted / (new_words + reference_length) - _PENALTY * new_faults
         values[chosen] = -math.inf
         if limit is not None:
             values[new_words > limit] = -math.inf
@@ -145,11 +154,11 @@ def _search(
         for row, pick in enumerate(picks):
             chosen[row, pick] = True
             said[row] += np.bincount(mentions.of(pick), minlength=said.shape[1])
-        matched, words, faults, values = (
-            table[parents, picks] for table in (new_matched, new_words, new_faults, values)
+        matched, counted, words, faults, values = (
+            table[parents, picks] for table in (new_matched, counted, new_words, new_faults, values)
         )
         if limit is not None:  # the words are paid for, so only what they match counts
-            values = matched / reference_length - _PENALTY * faults
+            values = counted / reference_length - _PENALTY * faults
         if exact or values.max() > best_value:
             best, best_value = chosen[values.argmax()], values.max()
         elif limit is None:

@@ -40,6 +40,10 @@ LEANING = r"""
       | neither | another | others
       | in\ addition | as\ a\ result | for\ (?:example|instance) | on\ the\ other\ hand
       | (?:in|by)\ contrast | even\ so | the\ (?:latter|pair|duo|trio|rest|remainder)
+      | after\ all | in\ (?: fact | response | turn | other\ words ) | indeed | of\ course | again
+      | (?: at\ the\ (?:same\ )?time | later ) (?= \ ?,\ \w ) | later\ that | even\ then
+      | not\ (?: because | only\ that ) | because\ of\ (?: this | that ) | what'?s\ more
+      | the\ (?: other | same | two\ (?: men | women | sides ) )
       | (?: on | at | in | by | since | until | after | despite ) \ (?: that | this | then )
       | \w+ \ ?,\ (?: he | she | they | his | her | their )
       | .* [,?!] \ ?['"]?\ (?: he | she | they ) \ (?: said | says? | told | added | wrote )
