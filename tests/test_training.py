@@ -3,6 +3,7 @@
 import errno
 import json
 import logging
+import resource
 import runpy
 import shutil
 
@@ -308,4 +309,15 @@ class TestCheckpoints:
         with monkeypatch.context() as patch, pytest.raises(RegatError, match="No space left"):
             patch.setattr(type(epath.Path()), "write_text", full)
             saved.save(self.arrays(3), Progress(step=3))
+        self.assert_restores(saved, 2)
+
+    def test_arrays_that_cannot_be_written_give_one_line(self, saved, caplog):
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        try:
+            with pytest.raises(RegatError, match="the last one is intact"):
+                saved.save(self.arrays(3), Progress(step=3))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        assert "Traceback" not in caplog.text
         self.assert_restores(saved, 2)

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass, field
+from logging import LogRecord
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class Checkpoints:
             arrays=ocp.args.StandardSave(named),
             progress=ocp.args.JsonSave({**record, "sha256": _checksum(named, record)}),
         )
+        logging.get_absl_logger().addFilter(_has_no_traceback)
         try:
             # The number rises with each step and with each evaluation, as Orbax requires.
             self._manager.save(progress.step + progress.epoch, args=args)
@@ -61,6 +63,8 @@ class Checkpoints:
             raise RegatError(
                 f"could not write a checkpoint in {self._folder}; the last one is intact: {cause}"
             ) from error
+        finally:
+            logging.get_absl_logger().removeFilter(_has_no_traceback)
 
     def restore(self, like: Tree) -> tuple[Tree, Progress] | None:
         """The newest whole checkpoint. Damaged ones after it are renamed, not deleted."""
@@ -103,6 +107,11 @@ class Checkpoints:
             (self._folder / str(number)).rename(aside)
         hosts.wait_for_all("checkpoints set aside")
         self._manager.reload()
+
+
+def _has_no_traceback(record: LogRecord) -> bool:
+    """Each of Orbax's threads logs the error that the save then raises."""
+    return not record.exc_info
 
 
 def not_finite(step: int) -> str:
