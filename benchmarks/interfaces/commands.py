@@ -48,7 +48,7 @@ def regat(
 
 def cases(data: Path, folder: Path) -> Iterator[partial[Row]]:
     case, new = partial(partial, regat), folder / "new"
-    yield case("`--help`", 1, ["--help"])
+    yield case("Help", 1, ["--help"])
     yield case("English: one story, first run ever", 1, ["summarize", folder / "en.txt"], (), new)
     for lang, name in LANGUAGES.items():
         one = [lang, folder / f"{lang}-one.jsonl"]

@@ -15,7 +15,6 @@ with warnings.catch_warnings():
     import trafilatura
     from trafilatura.metadata import extract_title
     from trafilatura.settings import Document
-    from trafilatura.xml import xmltotxt
 
 __all__ = ["Story", "extract_title", "find_paragraphs", "trafilatura"]
 
@@ -99,7 +98,7 @@ def _trafilatura_lines(tree: Element) -> list[str]:
     document = trafilatura.bare_extraction(tree, fast=True, include_comments=False)
     if not isinstance(document, Document):
         return []
-    lines = (" ".join(line.split()) for line in xmltotxt(document.body, False).split("\n"))
+    lines = (" ".join(line.split()) for line in (document.text or "").split("\n"))
     return [line for line in lines if line]
 
 
