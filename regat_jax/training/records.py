@@ -60,4 +60,5 @@ def write_records(folder: Path, records: Iterator[bytes], count: int) -> None:
 
 def open_records(folder: Path) -> Callable[[Sequence[int]], list[bytes]]:
     source = _builder(folder).as_data_source(split="train")
-    return lambda rows: [example["graph"] for example in source.__getitems__(rows)]
+    # One at a time, since a batched read starts a thread for each shard, and takes thrice as long.
+    return lambda rows: [source[row]["graph"] for row in rows]
