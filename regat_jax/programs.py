@@ -24,6 +24,9 @@ from regat_jax.process import usable_cores
 _BULK = BatchShape(Size(12, 7_168, 2_816, 320, 48, 3_456, 2_048), longest=112)
 _MIN_BULK_ARTICLES = 6
 _WARM_RUNGS = 6
+# These are worth compiling only for a caller who comes back for another single article. Without
+# them, one command for one story nearly always finds its program kept.
+_CLOSE_RUNGS = (0, 2, 4)
 
 for _kind in (Graph, *TABLES.values(), Predictions, WordPredictions):
     jax.export.register_namedtuple_serialization(_kind, serialized_name=f"regat.{_kind.__name__}")
@@ -89,8 +92,7 @@ class Programs:
         if self._used_bulk:
             for batch in pack(np.array([sizes[row] for row in usual]), _BULK.room):
                 yield _BULK, [usual[member] for member in batch]
-        # A closer fit is worth compiling only for a caller who comes back. One command for one
-        # story takes every second rung, so that nearly every story finds its program kept.
-        rungs = (0, 1) if self._stays and not self._used_bulk else (1, 2)
+        close = self._stays and not self._used_bulk
         for row in sorted(set(range(len(sizes))).difference(usual if self._used_bulk else ())):
-            yield next(s for s in map(_single_shape, count(*rungs)) if s.holds(sizes[row])), [row]
+            rungs = (rung for rung in count() if close or rung not in _CLOSE_RUNGS)
+            yield next(s for s in map(_single_shape, rungs) if s.holds(sizes[row])), [row]
