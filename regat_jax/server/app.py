@@ -34,6 +34,8 @@ def create_app(summarizer: Summarizer) -> FastAPI:
     list(answer(summarizer, Submission("page.html", _WARM_UP_PAGE), "html"))
     # One thread, since Python runs one at a time and not every library is safe on more.
     worker = ThreadPoolExecutor(1, "regat")
+    # Two articles keep the thread and the network busy, and memory doesn't grow with the clients.
+    under_way = asyncio.Semaphore(2)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -70,8 +72,9 @@ def create_app(summarizer: Summarizer) -> FastAPI:
         submission = await read_submission(request, options)
         # Between its two steps the thread serves other requests, while the network runs this one.
         steps = answer(summarizer, submission, format)
-        for _ in range(2):
-            body = await asyncio.wrap_future(worker.submit(next, steps))
+        async with under_way:
+            for _ in range(2):
+                body = await asyncio.wrap_future(worker.submit(next, steps))
         headers = {"X-Content-Type-Options": "nosniff"}
         return Response(body, media_type=_MEDIA_TYPES[format], headers=headers)
 

@@ -15,7 +15,7 @@ from regat_jax.readers.inputs import read_upload
 from regat_jax.render.card import render_cards
 from regat_jax.render.lines import json_line
 from regat_jax.render.terminal import format_summary
-from regat_jax.summarizer import Summarizer
+from regat_jax.summarizer import Analysis, Summarizer
 from regat_jax.vision import PictureError, open_picture
 
 
@@ -52,11 +52,17 @@ def answer(summarizer: Summarizer, submission: Submission, format: str) -> Itera
         private = replace(article, images=images, folder=Path(folder))
         finish = summarizer.start(private, **submission.options)
         yield b""
-        analysis = finish()
-        card = "".join(render_cards([analysis])) if format == "html" else ""
+        reply = _reply(finish(), article, format)
+    yield reply
+
+
+def _reply(analysis: Analysis, article: Article, format: str) -> bytes:
+    """Pictures get back the paths that `article` gave them, except in a card, which opens them."""
+    if format == "html":
+        return "".join(render_cards([analysis])).encode()
     chosen = [replace(i, path=article.images[i.index].path) for i in analysis.summary.images]
     summary = replace(analysis.summary, images=chosen)
-    yield json_line(summary) if format == "json" else (card or format_summary(summary)).encode()
+    return json_line(summary) if format == "json" else format_summary(summary).encode()
 
 
 def _read(submission: Submission) -> Article:
