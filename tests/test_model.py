@@ -147,14 +147,15 @@ def test_the_encoder_reads_a_longer_sentence_than_training_does():
 @pytest.mark.parametrize("on_cpu", [True, False])
 @pytest.mark.parametrize("articles", [1, 2, 5])
 def test_the_lstm_is_two_plain_ones_for_each_article_and_caption(articles, on_cpu, monkeypatch):
-    """Five articles fill the batch, so that on a CPU some share a lane."""
+    """Five articles fill the batch, so that on a CPU some share a lane. Two leave padding."""
     monkeypatch.setattr(jax, "default_backend", lambda: "cpu" if on_cpu else "gpu")
     graphs = [tiny.graph(tiny.record(np.random.default_rng(seed))) for seed in range(articles)]
     room = Size(*np.sum([size_of(graph) for graph in graphs], axis=0).tolist())
+    room = ROOM if articles == 2 else room
     batch = jax.tree.map(jnp.asarray, batch_graphs(graphs, room))
     ends = np.cumsum([len(graph.sentences.label) for graph in graphs])
     captions = np.arange(room.images)[:, None] + room.sentences + 1
-    sequences = [*np.split(np.arange(room.sentences), ends[:-1]), *captions]
+    sequences = [*np.split(np.arange(ends[-1]), ends[:-1]), *captions]
     rows = np.concatenate(sequences)
     lstm, passages = BiLSTM(3, 9), RNG.standard_normal((room.sentences + room.images + 2, 5), "f")
 

@@ -3,20 +3,20 @@
 import copy
 import gzip
 import json
-import re
 import shutil
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import lxml.html
 
 from regat_jax.readers.corpus import read_records
+from regat_jax.render.lines import json_line
 
 LANGUAGES = {"en": "English", "hi": "Hindi"}
 SOURCES = {"en": "cnn-raw/test.jsonl.gz", "hi": "hindi/test.jsonl.gz"}
 TIMES = 10
 PICTURES = 100
+ONE_BY_ONE = 99  # articles, where each is a call of its own
 _LONG_ARTICLES = 5
 _LONG_PAGES = 10
 
@@ -31,7 +31,7 @@ def write_inputs(data: Path, folder: Path) -> None:
         ]
         sizes = {"one": articles[:1], "usual": articles, "long": joined, "many": articles * TIMES}
         for size, records in sizes.items():
-            _write(folder / f"{lang}-{size}.jsonl", records)
+            (folder / f"{lang}-{size}.jsonl").write_bytes(b"".join(map(json_line, records)))
         (folder / f"{lang}.txt").write_text(articles[0]["text"], encoding="utf-8")
     shutil.copy(data / "guardian/test.jsonl.gz", folder / "illustrated.jsonl.gz")
 
@@ -48,18 +48,13 @@ def write_inputs(data: Path, folder: Path) -> None:
         shutil.copy(data / "flickr8k/images" / name, folder / "pictures")
 
 
-def _write(file: Path, records: list[dict[str, Any]]) -> None:
-    lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    file.write_text("".join(lines), encoding="utf-8")
-
-
 def _lengthened(page: bytes) -> bytes:
     """Each paragraph ten times, with a word added so that none is dropped as a repeat."""
     tree = lxml.html.document_fromstring(page, lxml.html.HTMLParser(encoding="utf-8"))
     for paragraph in list(tree.iter("p")):
         for number in range(1, TIMES):
             twin = copy.deepcopy(paragraph)
-            twin.text = re.sub("^", f"Part {number} ", twin.text or "")
+            twin.text = f"Part {number} {twin.text or ''}"
             paragraph.addnext(twin)
     return lxml.html.tostring(tree, encoding="utf-8")
 

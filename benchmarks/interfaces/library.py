@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.interfaces.inputs import LANGUAGES, SOURCES, lines_of, pages_of
+from benchmarks.interfaces.inputs import LANGUAGES, ONE_BY_ONE, SOURCES, lines_of, pages_of
 from benchmarks.interfaces.rows import Row, Run, beside, peak_megabytes
 from benchmarks.timing import seconds
-
-_ONE_BY_ONE = 99
+from regat_jax.readers.corpus import read_records
 
 
 def _sumy(lang: str, texts: list[str]) -> dict[str, Run]:
@@ -39,7 +38,7 @@ def summarize(folder: Path, lang: str, size: str, in_bulk: bool) -> Row:
     from regat_jax import Summarizer
     from regat_jax.render.lines import json_line
 
-    lines = lines_of(folder / f"{lang}-{size}.jsonl")[: None if in_bulk else _ONE_BY_ONE]
+    lines = lines_of(folder / f"{lang}-{size}.jsonl")[: None if in_bulk else ONE_BY_ONE]
     texts, summarizer = [json.loads(line)["text"] for line in lines], Summarizer.load()
 
     def ours() -> object:
@@ -66,7 +65,7 @@ def extract(folder: Path, size: str) -> Row:
 
 
 def caption(count: int) -> Row:
-    """The search always takes the same number of steps, so any features will do."""
+    """Random features, to need no backbone. A real picture's caption may be longer or shorter."""
     import numpy as np
 
     from regat_jax.captioning.captioner import Captioner
@@ -102,10 +101,9 @@ def train(data: Path) -> list[Row]:
 
 
 def score(folder: Path) -> Row:
-    from regat_jax import Article
     from regat_jax.text.rouge import rouge
 
-    articles = [Article.from_dict(json.loads(line)) for line in lines_of(folder / "en-usual.jsonl")]
+    articles = [record.article() for record in read_records(folder / "en-usual.jsonl")]
     pairs = [(a.reference, (a.text or "").splitlines()[:3]) for a in articles]
     return beside(
         "ROUGE of one summary",

@@ -6,7 +6,7 @@ from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 
-from benchmarks.interfaces.inputs import LANGUAGES, lines_of, pages_of
+from benchmarks.interfaces.inputs import LANGUAGES, ONE_BY_ONE, lines_of, pages_of
 from benchmarks.interfaces.rows import Row, beside, peak_megabytes
 from benchmarks.server import Server, post, running_server
 
@@ -37,7 +37,7 @@ def serve(folder: Path) -> list[Row]:
                 for size in ("usual", "long")
             )
             rows += [
-                _requests(server, f"{name}: one client", usual[:99]),
+                _requests(server, f"{name}: one client", usual[:ONE_BY_ONE]),
                 _requests(server, f"{name}: one client, ten times as long", long),
                 _requests(server, f"{name}: {_CLIENTS} clients", usual, _CLIENTS),
             ]

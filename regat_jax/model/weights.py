@@ -17,8 +17,8 @@ KIND = "regat"
 Arrays = dict[str, Any]  # by path: "vectors", and "network/..." for Flax's parameters
 
 
-def as_arrays(tree: Any) -> Arrays:
-    name = partial(jax.tree_util.keystr, simple=True, separator="/")
+def as_arrays(tree: Any, separator: str = "/") -> Arrays:
+    name = partial(jax.tree_util.keystr, simple=True, separator=separator)
     return {name(path): array for path, array in jax.tree.leaves_with_path(tree)}
 
 

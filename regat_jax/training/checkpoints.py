@@ -14,6 +14,7 @@ import orbax.checkpoint as ocp
 from absl import logging
 
 from regat_jax.errors import RegatError
+from regat_jax.model.weights import as_arrays
 from regat_jax.training import hosts
 from regat_jax.training.task import Tree
 
@@ -122,8 +123,7 @@ def not_finite(step: int) -> str:
 
 
 def _named(arrays: Tree) -> dict[str, np.ndarray]:
-    leaves = jax.tree.leaves_with_path(arrays)
-    return {jax.tree_util.keystr(p, simple=True, separator="-"): np.asarray(a) for p, a in leaves}
+    return {name: np.asarray(array) for name, array in as_arrays(arrays, "-").items()}
 
 
 def _checksum(named: dict[str, np.ndarray], record: dict[str, Any]) -> str:
